@@ -54,14 +54,14 @@ def new_backbone(tmp_path_factory):
     """Makes a folder with an untrained BERT that knows these words."""
     import transformers
 
-    def make(words, width):
+    def make(words, width, layers=1):
         folder = tmp_path_factory.mktemp("backbone")
         pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
         vocabulary = {piece: number for number, piece in enumerate(pieces)}
         transformers.BertTokenizer(vocabulary, strip_accents=False).save_pretrained(folder)
         sizes = {"hidden_size": width, "intermediate_size": 32, "num_attention_heads": 2}
         transformers.set_seed(0)
-        config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+        config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=layers, **sizes)
         encoder = transformers.BertModel(config)
         # As in a trained encoder, which word it is outweighs where it stands.
         encoder.get_input_embeddings().weight.data.normal_()

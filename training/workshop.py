@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tamiz.files.atomic import atomic_path
-from tamiz.model.neural import MULTILINGUAL
+from tamiz.model.backbones import MULTILINGUAL
 from tamiz.text.compiled import Array
 from training.corpora import arguments
 

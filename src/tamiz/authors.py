@@ -17,20 +17,26 @@ def author_names(posts: pl.DataFrame, author: str) -> pl.Series:
         raise TamizError(f"Column {author!r} holds lists or records. Give one author's name a row.")
     if names.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return names
-    return names.cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None)
+    names = names.cast(pl.String)
+    written = names.unique()
+    tidy = written.str.strip_chars().str.normalize("NFC").replace("", None)
+    untidy = written.ne_missing(tidy)
+    return names.replace(written.filter(untidy), tidy.filter(untidy)) if untidy.any() else names
 
 
 def author_labels(
-    posts: pl.DataFrame, author: str, labels: Sequence[str], text: str | Sequence[str] | None = None
+    posts: pl.DataFrame,
+    authors: pl.Series,
+    labels: Sequence[str],
+    text: str | Sequence[str] | None = None,
 ) -> pl.DataFrame:
-    """A row per author, in order of first appearance: the `author` column, then each label.
+    """A row per author, in order of first appearance: the name in `authors`, then each label.
 
     A label written on any one of an author's posts counts for the author. Two different labels
     for one author, or a post with no author, are an error. A chat's service lines have neither
     author nor text, and are left out.
     """
-    authors = author_names(posts, author)
-    nameless = authors.is_null()
+    author, nameless = authors.name, authors.is_null()
     if nameless.any():
         with suppress(TamizError):  # a table of labels may have no text
             nameless &= text_of(posts, text).str.contains(r"\S").fill_null(False)

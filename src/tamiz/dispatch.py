@@ -28,6 +28,7 @@ def train(
     seed: int = 0,
     neural: bool = False,
     backbone: str | Sequence[str] | None = None,
+    frozen: bool = False,
     dev: Any = None,
     checkpoints: PathLike | None = None,
     author: str | None = None,
@@ -38,9 +39,10 @@ def train(
 
     Args:
         group: A column, such as the source, each of whose values stays within one fold.
-        neural: Add a fine-tuned encoder, or one for each `backbone`.
+        neural: Add an encoder, or one for each `backbone`.
+        frozen: Leave those encoders as they were pretrained, and learn only a layer above them.
         dev: The table on which those encoders are blended.
-        checkpoints: A folder from which an interrupted fine-tuning resumes.
+        checkpoints: A folder from which an interrupted run resumes.
         author: Learn the labels as traits of the authors in this column.
         images: A folder per author. `backbone` then names the vision encoder.
     """
@@ -51,11 +53,13 @@ def train(
 
         if images is not None:
             raise TamizError(_NEEDS_AUTHOR)
-        return train_posts(data, neural=neural, dev=dev, checkpoints=checkpoints, **shared)
-    if neural or dev is not None:
+        return train_posts(
+            data, neural=neural, frozen=frozen, dev=dev, checkpoints=checkpoints, **shared
+        )
+    if neural or frozen or dev is not None:
         raise TamizError(
-            "--neural and --dev are for labels of posts. Leave them out or, to keep each author's "
-            "posts in one fold, write --group in place of --author."
+            "--neural, --frozen and --dev are for labels of posts. Leave them out or, to keep each "
+            "author's posts in one fold, write --group in place of --author."
         )
     from tamiz.profiling.training import train as train_authors
 

@@ -8,11 +8,13 @@ import torch
 import transformers
 
 import tamiz
-from tamiz.encoder import finetuning, fitting
+from tamiz.encoder import checkpoints, finetuning, fitting
 from tamiz.encoder.export import export, restore
 from tamiz.encoder.network import Network
+from tamiz.model.backbones import MULTILINGUAL, default_backbone
 from tamiz.model.examples import Examples
-from tamiz.model.neural import MULTILINGUAL, _held_out, default_backbones
+from tamiz.model.finetuned import one_fold
+from tamiz.model.folds import stratified_folds
 from tamiz.text.tokens import tokenise
 from tamiz.text.windows import Windows
 
@@ -41,7 +43,7 @@ def test_an_ensemble_saves_and_answers_in_every_mode(posts, tiny_backbone, tmp_p
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(posts, tiny_backbone, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS", 0)
     options, steps = {"label": "odio", "backbone": tiny_backbone, "checkpoints": tmp_path}, []
 
     def interrupt(stage, done, total):
@@ -74,8 +76,8 @@ def test_other_architectures_export_and_load_back(kind, width, tiny_backbone):
 
 def test_the_default_backbone_follows_the_language(posts):
     english = posts.with_columns(texto=pl.lit("this is what you get for the ") + pl.col("tema"))
-    assert default_backbones(Examples.read(english, "odio", None)) == [MULTILINGUAL]
-    assert "abuse" in default_backbones(Examples.read(posts, "odio", None))
+    assert default_backbone(Examples.read(english, "odio", None), frozen=False) == MULTILINGUAL
+    assert default_backbone(Examples.read(posts, "odio", None), frozen=False) == "abuse"
 
 
 def test_a_folder_with_no_encoder_is_named(posts, tmp_path):
@@ -96,7 +98,8 @@ def test_a_mistyped_second_backbone_is_named_before_any_fine_tuning(posts, tiny_
 def test_the_held_out_part_has_both_classes_when_each_source_has_one():
     groups = np.arange(800) // 100
     codes = groups[:, None] // 4
-    assert set(codes[_held_out(codes, groups, seed=0), 0]) == {0, 1}
+    folds = stratified_folds(codes[:, 0], groups, 5, seed=0)
+    assert set(codes[one_fold(codes, folds), 0]) == {0, 1}
 
 
 def test_a_used_splitter_is_the_same_after_pickling(tiny_backbone):

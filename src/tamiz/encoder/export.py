@@ -17,7 +17,6 @@ from tamiz.encoder.runtime import Encoder
 # Seven bits: with eight, processors without VNNI overflow their 16-bit partial sums.
 _LEVELS = 63
 _BLOCK = 64
-_NARROW = 384
 
 
 class _Quantised(nn.Module):
@@ -109,7 +108,7 @@ def export(network: Network) -> Encoder:
     backbone.set_input_embeddings(_Embedding(backbone.get_input_embeddings().weight))
     for name, layer in list(backbone.named_modules()):
         if isinstance(layer, nn.Linear):
-            blocked = network.width > _NARROW and layer.in_features % _BLOCK == 0
+            blocked = not network.is_narrow and layer.in_features % _BLOCK == 0
             backbone.set_submodule(name, (_BlockLinear if blocked else _Linear)(layer))
     pooled = _Pooled(backbone).eval()
     pieces = torch.export.Dim("pieces", min=1, max=network.splitter.longest)

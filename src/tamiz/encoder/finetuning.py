@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from tamiz.encoder.adversary import with_adversary
 from tamiz.encoder.fitting import Schedule, adamw, best_device, fit
 from tamiz.encoder.network import Network
 from tamiz.progress import Progress, silent
@@ -23,7 +24,7 @@ _HEAD_RATE = 1e-3
 
 def default_rate(network: Network) -> float:
     """Narrow encoders bear a higher one."""
-    return 1.2e-4 if network.width <= 384 else 4e-5 if network.width <= 768 else 2e-5
+    return 1.2e-4 if network.is_narrow else 4e-5 if network.width <= 768 else 2e-5
 
 
 def default_schedule(network: Network, lengths: Array) -> Schedule:
@@ -67,6 +68,7 @@ def finetune(
     spans: Sequence[slice],
     *,
     schedule: Schedule | None = None,
+    adversarial: bool = False,
     seed: int = 0,
     checkpoint: Path | None = None,
     progress: Progress = silent,
@@ -75,7 +77,7 @@ def finetune(
     device = best_device()
     network.to(device)
     # The embedding table is most of a multilingual encoder: updating it costs much and adds little.
-    network.backbone.get_input_embeddings().requires_grad_(False)
+    embeddings = network.backbone.get_input_embeddings().requires_grad_(False)
     nn.init.zeros_(network.head.bias)
     parts = network.splitter.split(texts)
     place = np.arange(len(parts.owners)) - np.searchsorted(parts.owners, parts.owners)
@@ -91,7 +93,7 @@ def finetune(
 
     fit(
         network,
-        loss_of,
+        with_adversary(loss_of, embeddings) if adversarial else loss_of,
         parts.lengths[kept],
         schedule or default_schedule(network, parts.lengths[kept]),
         seed=seed,

@@ -1,8 +1,6 @@
 """The one PyTorch training loop: batched by length, resumable, on a GPU where there is one."""
 
 import math
-import pickle
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tamiz.errors import TamizError
-from tamiz.files.atomic import atomic_path
+from tamiz.encoder.checkpoints import Checkpoint
 from tamiz.progress import Progress, silent
 from tamiz.text.compiled import Array
 
-CHECKPOINT_SECONDS = 60.0
 _BATCHES_PER_SORT = 16
 
 
@@ -90,15 +86,13 @@ def fit(
     ]
     stepper = optimiser(module, schedule) if optimiser else adamw(module.parameters(), schedule)
     rates = [group["lr"] for group in stepper.param_groups]
-    done = 0
-    if checkpoint and checkpoint.exists():
-        state = _load(checkpoint, device)
+    done, kept = 0, Checkpoint(checkpoint)
+    if state := kept.load(device):
         module.load_state_dict(state["weights"], strict=False)
         done = state["done"]
         if done < len(batches):
             stepper.load_state_dict(state["optimiser"])
     module.train()
-    saved = time.monotonic()
     for step in range(done, len(batches)):
         _seed_dropout(device, seed * 1_000_003 + step)
         share = (step + 0.5) / len(batches)
@@ -113,9 +107,9 @@ def fit(
         stepper.step()
         stepper.zero_grad()
         last = step + 1 == len(batches)
-        if checkpoint and (last or time.monotonic() - saved > CHECKPOINT_SECONDS):
-            _save(checkpoint, module, None if last else stepper.state_dict(), step + 1)
-            saved = time.monotonic()
+        if kept.is_due(last=last):
+            moments = None if last else stepper.state_dict()
+            kept.save(weights=_changing(module), optimiser=moments, done=step + 1)
         progress(stage, step + 1, len(batches))
     module.eval()
 
@@ -132,21 +126,6 @@ def _seed_dropout(device: torch.device, seed: int) -> None:
     (generator if device.type == "cpu" else torch.get_device_module(device)).manual_seed(seed)
 
 
-def _load(path: Path, device: torch.device) -> dict[str, Any]:
-    try:
-        return torch.load(path, device, weights_only=True)
-    except (OSError, RuntimeError, EOFError, pickle.UnpicklingError) as error:
-        raise TamizError(f"The checkpoint {path} is damaged. Delete it and run again.") from error
-
-
-def _save(path: Path, module: nn.Module, optimiser: dict[str, Any] | None, done: int) -> None:
+def _changing(module: nn.Module) -> dict[str, Tensor]:
     trained = {name: value for name, value in module.named_parameters() if value.requires_grad}
-    weights = trained | dict(module.named_buffers())
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(path) as temporary:
-            torch.save({"weights": weights, "optimiser": optimiser, "done": done}, temporary)
-    except (OSError, RuntimeError) as error:  # PyTorch reports a full disk as the latter
-        raise TamizError(
-            f"Cannot write the checkpoint {path}. Free some disk space and run again to resume."
-        ) from error
+    return trained | dict(module.named_buffers())

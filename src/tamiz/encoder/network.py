@@ -1,5 +1,6 @@
 """An encoder in PyTorch: a Hugging Face backbone, mean pooling and a linear head."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -33,16 +34,22 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.weight)
 
     @classmethod
-    def pretrained(cls, name: str, columns: int) -> "Network":
-        """From a Hugging Face name or folder."""
+    def pretrained(cls, name: str, columns: int, depth: float = 1) -> "Network":
+        """From a Hugging Face name or folder, with this share of its layers, the lowest."""
         try:
             with quiet_transformers():
                 tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-                backbone = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
+                config = transformers.AutoConfig.from_pretrained(name)
+                if depth < 1:
+                    config.num_hidden_layers = math.ceil(depth * config.num_hidden_layers)
+                backbone = transformers.AutoModel.from_pretrained(
+                    name, config=config, dtype=torch.float32
+                )
         except (OSError, ValueError) as error:
             raise TamizError(
                 f"The backbone {name!r} could not be loaded. Give a Hugging Face name or a folder "
-                f"that holds an encoder. The cause: {str(error).splitlines()[0]}"
+                "that holds an encoder; `abuse` needs no download. "
+                f"The cause: {str(error).splitlines()[0]}"
             ) from error
         if backbone.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
             raise TamizError(
@@ -55,6 +62,11 @@ class Network(nn.Module):
         return cls(
             backbone, Splitter(tokenizer.backend_tokenizer.to_str(), longest=longest), columns
         )
+
+    @property
+    def is_narrow(self) -> bool:
+        """As MiniLM is."""
+        return self.width <= 384
 
     def pooled(self, parts: list[list[int]]) -> Tensor:
         padding = getattr(self.backbone.config, "pad_token_id", None) or 0

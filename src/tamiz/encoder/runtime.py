@@ -83,6 +83,10 @@ class Encoder:
     ) -> Array:
         """A vector for each window."""
         texts = render(tokens, windows, folded=self.splitter.folded)
+        return self.read(texts, threads=threads, gpu=gpu)
+
+    def read(self, texts: list[str], *, threads: int | None = None, gpu: bool = False) -> Array:
+        """A vector for each text that is already rendered."""
         distinct = {text: number for number, text in enumerate(dict.fromkeys(texts))}
         if not distinct:
             return np.empty((0, len(self.head) - 1), np.float32)

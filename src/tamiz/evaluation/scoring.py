@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tamiz.authors import author_labels
+from tamiz.authors import author_labels, author_names
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.answers import Task, is_labelled
 from tamiz.evaluation.contest import Answers, Contest
@@ -60,7 +60,8 @@ def evaluate(
         raise TamizError(f"There is no run {listed(strangers)}. The runs are: {listed(sources)}.")
     rows = load(gold)
     if author:
-        rows, id = author_labels(rows, author, [*labels, by] if by else labels), author
+        names = author_names(rows, author)
+        rows, id = author_labels(rows, names, [*labels, by] if by else labels), author
     ids = column(rows, id) if id else optional_column(rows, "id")
     tables = {
         name: matched(load(source), rows, id=id, names=(f"run {name!r}", "the gold"))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tamiz.authors import author_labels
+from tamiz.authors import author_labels, author_names
 from tamiz.errors import TamizError
 from tamiz.files import as_frame, column, text_of
 from tamiz.files.columns import name_key
@@ -103,16 +103,16 @@ def _by_author(
     posts: pl.DataFrame, others: pl.DataFrame, author: str, labels: list[str]
 ) -> pl.DataFrame:
     """A row per author, with the named labels and every other column that is theirs."""
-    authors = column(posts, author)
+    authors = author_names(posts, author)
     flat = others.select(n for n, dtype in others.schema.items() if not dtype.is_nested())
     taken = set(map(name_key, [author, *labels]))
-    table = author_labels(posts, author, labels)
+    table = author_labels(posts, authors, labels)
     for values in flat:
         pairs = pl.DataFrame({"author": authors, "value": values}).drop_nulls().unique()
         # Spellings of one label may differ, so only a clear excess rules a column out unread.
         if name_key(values.name) not in taken and len(pairs) <= 2 * len(table):
             with suppress(TamizError):
-                table = table.hstack([author_labels(posts, author, [values.name])[values.name]])
+                table = table.hstack([author_labels(posts, authors, [values.name])[values.name]])
     return table.drop(author)
 
 

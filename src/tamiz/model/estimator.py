@@ -26,12 +26,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
         *,
         neural: bool = False,
         backbone: Names | None = None,
+        frozen: bool = False,
         positive: object = None,
         mode: str = "best",
         seed: int = 0,
     ) -> None:
         self.neural = neural
         self.backbone = backbone
+        self.frozen = frozen
         self.positive = positive
         self.mode = mode
         self.seed = seed
@@ -55,6 +57,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             seed=self.seed,
             neural=self.neural,
             backbone=self.backbone,
+            frozen=self.frozen,
         )
         if len(self.model_.outputs[0].classes) != len(self.classes_):
             raise TamizError(

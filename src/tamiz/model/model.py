@@ -1,7 +1,7 @@
 """A trained model, and how it answers in each mode."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -12,11 +12,11 @@ import polars as pl
 from tamiz.encoder.runtime import Encoder
 from tamiz.errors import TamizError, listed
 from tamiz.model.agreement import raise_implied, reconcile
-from tamiz.model.explanation import driving_words
+from tamiz.model.explanation import DrivingWords
 from tamiz.model.gate import Gate, warning_signs
 from tamiz.model.outputs import Output, logit, output_named, probabilities, with_thresholds
 from tamiz.model.pooling import Reading
-from tamiz.model.results import result_columns
+from tamiz.model.results import Answer, as_table
 from tamiz.ngram.scoring import NgramModel
 from tamiz.parallel import parallel_map, thread_count
 from tamiz.text.column import as_texts, blocks
@@ -85,14 +85,15 @@ class Model:
         """
         check_mode(mode)
         column, threads = as_texts(texts), thread_count(threads)
-        mode = mode if self.encoders else "fast"
-        model = self._with_thresholds(thresholds) if thresholds else self
-        pinned = {*(thresholds or ()), *(output.name for output in self.outputs if output.tuning)}
-        answer = partial(model._answer, mode, threads, gpu, pinned, probabilities, explain)
-        if mode == "fast":
-            frames = parallel_map(answer, blocks(column, _KERNEL_BLOCK_BYTES, threads), threads)
+
+        def table(block: pl.Series) -> pl.DataFrame:
+            answers = self.answers(block, mode, thresholds or {}, explain, threads, gpu)
+            return as_table(answers, probabilities=probabilities)
+
+        if mode == "fast" or not self.encoders:
+            frames = parallel_map(table, blocks(column, _KERNEL_BLOCK_BYTES, threads), threads)
         else:
-            frames = [answer(block) for block in blocks(column, _ENCODER_BLOCK_BYTES, 1)]
+            frames = [table(block) for block in blocks(column, _ENCODER_BLOCK_BYTES, 1)]
         return frames[0] if len(frames) == 1 else pl.concat(frames)
 
     def read(self, texts: pl.Series) -> Reading:
@@ -115,19 +116,19 @@ class Model:
                 chances[output.name] = probabilities(logits)
         return {name: values.round(6) for name, values in chances.items()}
 
-    def _with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
-        return replace(self, outputs=with_thresholds(self.name, self.outputs, thresholds))
-
-    def _answer(
+    def answers(
         self,
-        mode: str,
-        threads: int,
-        gpu: bool,
-        pinned: Collection[str],
-        probabilities: bool,
-        explain: bool,
         texts: pl.Series,
-    ) -> pl.DataFrame:
+        mode: str,
+        thresholds: Mapping[str, float],
+        explain: bool,
+        threads: int = 1,
+        gpu: bool = False,
+    ) -> list[Answer]:
+        """What `predict` finds in one block of texts, before it is laid out as a table."""
+        outputs = self.outputs
+        if thresholds:
+            outputs = with_thresholds(self.name, outputs, thresholds)
         reading = self.read(texts)
         pooled = reading.pool(self.ngram.margins)
 
@@ -136,39 +137,37 @@ class Model:
             sources = [margins, *(part.pool(run).margins for run in runs)]
             return self.chances(sources, part.window_counts)
 
-        if mode == "best":
+        if mode == "best" and self.encoders:
             chances = blended(reading, pooled.margins)
         else:
             chances = self.chances([pooled.margins], reading.window_counts)
-        if mode == "balanced" and self.gate:
-            signs = warning_signs(self.outputs, chances, pooled.margins)
+        if mode == "balanced" and self.encoders and self.gate:
+            signs = warning_signs(outputs, chances, pooled.margins)
             # Pooling hides what the gate would see in each window of a long text.
             rows = np.flatnonzero(self.gate.opens(signs) | (reading.window_counts > 2))
             if len(rows):
                 for name, values in blended(self.read(texts[rows]), pooled.margins[rows]).items():
                     chances[name][rows] = values
 
-        codes = {output.name: output.decide(chances[output.name]) for output in self.outputs}
-        reconcile(self.outputs, codes, pinned)
-        columns = []
-        for output in self.outputs:
-            name, answered = output.name, self._answered(output, reading.tokens, codes)
-            columns += result_columns(
-                output, chances[name], codes[name], answered, probabilities=probabilities
-            )
+        codes = {output.name: output.decide(chances[output.name]) for output in outputs}
+        reconcile(outputs, codes, pinned={*thresholds, *(o.name for o in outputs if o.tuning)})
+        answers, has_text = [], np.diff(reading.tokens.bounds) > 0
+        for output in outputs:
+            name, words = output.name, None
+            answered = has_text & self._applies(output, reading.tokens, codes)
             if explain:
                 toward = output.column + codes[name] * (output.positive is None)
                 windows = reading.deciding_windows(pooled, output)
                 shares = self.ngram.shares(reading.tokens, windows, toward)
                 shares *= output.calibrations["fast"].weights[0]
-                words = driving_words(texts, reading.tokens, shares, answered)
-                columns.append(words.alias(f"{name}_words"))
-        return pl.DataFrame(columns)
+                words = DrivingWords.of(texts, reading.tokens, shares, answered)
+            answers.append(Answer(output, chances[name], codes[name], answered, words))
+        return answers
 
-    def _answered(self, output: Output, tokens: Tokens, codes: dict[str, Array]) -> Array:
-        answered = np.diff(tokens.bounds) > 0
+    def _applies(self, output: Output, tokens: Tokens, codes: dict[str, Array]) -> Array | bool:
+        applies: Array | bool = True
         if output.fewest_words:
-            answered &= tokens.sum_per_text(tokens.vocabulary.is_word) >= output.fewest_words
+            applies &= tokens.sum_per_text(tokens.vocabulary.is_word) >= output.fewest_words
         if output.requires:
-            answered &= codes[output.requires] == self.output(output.requires).positive
-        return answered
+            applies &= codes[output.requires] == self.output(output.requires).positive
+        return applies

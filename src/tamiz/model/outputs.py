@@ -15,7 +15,7 @@ _MOST_PENALISED_WINDOWS = 64
 
 
 def sigmoid(logits: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(logits, -50, 50)))
+    return 1 / (1 + np.exp(np.minimum(-logits, 50)))
 
 
 def logit(chances: Array | float) -> Array:

@@ -27,17 +27,18 @@ def train(
     seed: int = 0,
     neural: bool = False,
     backbone: Names | None = None,
+    frozen: bool = False,
     dev: Any = None,
     checkpoints: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Learn each label column of `data`, a table or a file's path.
 
-    `group` keeps the rows of one source or author in one fold. `neural` adds a fine-tuned encoder,
-    or one for each `backbone`; `dev` is then the table on which they are blended, and `checkpoints`
-    a folder from which an interrupted run resumes.
+    `group` keeps the rows of one source or author in one fold. `neural` adds an encoder, or one
+    for each `backbone`, which `frozen` leaves as it was pretrained. `dev` is then the table on
+    which they are blended, and `checkpoints` a folder from which an interrupted run resumes.
     """
-    neural = neural or bool(backbone)
+    neural = neural or frozen or bool(backbone)
     if neural:
         with needs_extra("neural"):
             from tamiz.model.neural import add_encoders
@@ -81,4 +82,6 @@ def train(
     if not neural:
         return model
     out_of_fold = np.hstack([found.margins for found in validated])
-    return add_encoders(model, examples, out_of_fold, as_names(backbone), checkpoints, progress)
+    return add_encoders(
+        model, examples, out_of_fold, as_names(backbone), frozen, checkpoints, progress
+    )

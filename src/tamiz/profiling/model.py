@@ -15,7 +15,7 @@ from tamiz.files.atomic import PathLike
 from tamiz.files.columns import unused_name
 from tamiz.model.examples import Names
 from tamiz.model.outputs import Output, probabilities, with_thresholds
-from tamiz.model.results import result_columns
+from tamiz.model.results import Answer, as_table
 from tamiz.profiling.timelines import Timelines, row_numbers
 from tamiz.profiling.trust import Trust
 from tamiz.profiling.vision import Pooling, Vision
@@ -109,14 +109,12 @@ class AuthorModel:
         if images is not None and self.image_model:
             heading = heading.hstack([pl.Series(unused_name("images", heading.columns), counts)])
         evidence = self.reader.read(authors, threads, progress)
-        columns = []
+        answers = []
         for output in outputs:
             chances = self.chances(output, evidence, margins, counts > 0)
             answered = (evidence.words > 0) | (counts > 0) & (IMAGES in output.calibrations)
-            columns += result_columns(
-                output, chances, output.decide(chances), answered, probabilities=probabilities
-            )
-        return heading.hstack(columns)
+            answers.append(Answer(output, chances, output.decide(chances), answered))
+        return heading.hstack(as_table(answers, probabilities=probabilities))
 
     def predict_rows(
         self, posts: Any, *, author: str | None = None, text: Names | None = None

@@ -32,11 +32,9 @@ class Timelines:
         cls, posts: pl.DataFrame, author: str, text: Names | None, labels: Sequence[str] = ()
     ) -> "Timelines":
         """Authors come in order of first appearance; their posts, shuffled by their hash."""
-        table, texts = author_labels(posts, author, labels, text), as_texts(text_of(posts, text))
-        keys = {
-            "author": row_numbers(table[author], author_names(posts, author)),
-            "hash": texts.hash(),
-        }
+        names = author_names(posts, author)
+        table, texts = author_labels(posts, names, labels, text), as_texts(text_of(posts, text))
+        keys = {"author": row_numbers(table[author], names), "hash": texts.hash()}
         kept = pl.DataFrame(keys).with_row_index().filter(texts.str.contains(r"\S"))
         rows = kept.sort("author", "hash")["index"].to_numpy()
         sizes = np.bincount(kept["author"].to_numpy(), minlength=table.height)

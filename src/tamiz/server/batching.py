@@ -1,6 +1,6 @@
 """Scoring for many callers at once.
 
-Short requests that wait at the same time share one `predict` call, whose fixed cost they split.
+Short requests that wait at the same time share one call to the model, whose fixed cost they split.
 Long ones are cut into pieces and take turns on threads of their own, so neither kind waits for the
 other. All the bookkeeping happens on the event loop, and needs no lock.
 """
@@ -13,8 +13,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from tamiz.model.model import Model
+from tamiz.model.results import as_records
 from tamiz.server.replies import Refusal
 from tamiz.server.settings import Limits
+from tamiz.text.column import as_texts
 
 Row = dict[str, Any]
 
@@ -34,14 +36,8 @@ class Question(NamedTuple):
     thresholds: tuple[tuple[str, float], ...] = ()
 
     def answer(self, texts: list[str]) -> list[Row]:
-        return self.model.predict(
-            texts,
-            mode=self.mode,
-            threads=1,
-            explain=self.explain,
-            probabilities=self.probabilities,
-            thresholds=dict(self.thresholds),
-        ).to_dicts()
+        found = self.model.answers(as_texts(texts), self.mode, dict(self.thresholds), self.explain)
+        return as_records(found, probabilities=self.probabilities)
 
     def work(self, text: str) -> float:
         rate = 1 if self.mode != "fast" and self.model.has_encoder else _KERNEL_WORK

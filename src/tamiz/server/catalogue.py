@@ -14,6 +14,7 @@ from tamiz.model.loading import BUNDLED, load, locate
 from tamiz.model.model import MODES, Model
 from tamiz.model.outputs import Output
 from tamiz.model.saving import read_output
+from tamiz.server.batching import Question
 from tamiz.server.memory import give_back_freed
 from tamiz.server.replies import Refusal
 from tamiz.text.windows import sentence_spans
@@ -51,7 +52,7 @@ class Served:
                     lean = tuple(encoder.for_predicting() for encoder in model.encoders)
                     model = replace(model, encoders=lean)
                 for mode in MODES:
-                    model.predict(_WARM_UP, mode=mode, threads=1, explain=True)
+                    Question(model, mode, explain=True).answer(_WARM_UP)
                 sentence_spans(_WARM_UP[1])
                 self._model = model
                 give_back_freed()

@@ -1,4 +1,4 @@
-"""Whatever column of texts a caller holds, checked and as Arrow buffers."""
+"""Whatever column of texts a caller holds, checked and as UTF-8 buffers."""
 
 import os
 from collections.abc import Iterable, Mapping, Set
@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from tamiz.errors import TamizError
 from tamiz.text.compiled import Array
@@ -16,6 +15,7 @@ MAX_TEXT_BYTES = 2_000_000
 _MOST_BYTES = 2_000_000_000  # positions are 32 bits wide
 _ROW_BYTES = 16  # an empty text still takes work
 _LEAST_BLOCK_BYTES = 100_000
+_FEW_TEXTS = 500  # Python joins this many in the time that Polars takes to plan a query
 
 
 class TextTooLongError(TamizError):
@@ -47,7 +47,7 @@ def as_texts(texts: Any) -> pl.Series:
 
 
 def _strings(texts: Any) -> pl.Series:
-    if isinstance(texts, pa.Array | pa.ChunkedArray):
+    if type(texts).__module__.startswith("pyarrow"):  # importing it takes 30 MB
         texts = pl.Series(texts)
     if isinstance(texts, pl.Series):
         if texts.dtype in (pl.String, pl.Categorical, pl.Enum) or texts.is_null().all():
@@ -89,16 +89,13 @@ def blocks(texts: pl.Series, most_bytes: int, workers: int) -> list[pl.Series]:
 def utf8_buffers(texts: pl.Series) -> tuple[Array, Array]:
     """The texts' bytes end to end, and where each starts. A null is an empty text."""
     texts = texts.fill_null("") if texts.has_nulls() else texts
-    strings = texts.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
-    _, offsets, data = strings.buffers()
-    if data and data.size > _MOST_BYTES:
+    few = texts.cast(pl.Binary).to_list() if len(texts) <= _FEW_TEXTS else None
+    sizes = texts.str.len_bytes().to_numpy() if few is None else [len(text) for text in few]
+    offsets = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum(sizes, dtype=np.int64, out=offsets[1:])
+    if offsets[-1] > _MOST_BYTES:
         raise TamizError(
-            f"The texts hold {data.size:,} bytes. Use at most {_MOST_BYTES:,} at once."
+            f"The texts hold {offsets[-1]:,} bytes. Use at most {_MOST_BYTES:,} at once."
         )
-    buffers = (
-        np.frombuffer(data or b"", np.uint8),
-        np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8),
-    )
-    for buffer in buffers:
-        buffer.flags.writeable = False  # one type for Numba to compile
-    return buffers
+    data = texts.str.join().cast(pl.Binary).item() if few is None else b"".join(few)
+    return np.frombuffer(data, np.uint8), offsets

@@ -1,10 +1,9 @@
 """Windows of tokens as text again, for an encoder: masked, and with disguises undone."""
 
-import numpy as np
-import polars as pl
-import pyarrow as pa
+from itertools import pairwise
 
-from tamiz.text.column import utf8_buffers
+import numpy as np
+
 from tamiz.text.compiled import Array, kernel
 from tamiz.text.tokens import ATTACHED, REPAIRED, Tokens
 from tamiz.text.windows import Windows
@@ -17,8 +16,9 @@ _LONGEST_WORD_BYTES = 200
 
 def render(tokens: Tokens, windows: Windows, *, folded: bool) -> list[str]:
     """Folded text is the normalised tokens between spaces. Otherwise case and accents stay."""
-    names, name_offsets = utf8_buffers(tokens.vocabulary.strings)
-    spans = np.column_stack([name_offsets[:-1], name_offsets[1:]])[tokens.ids]
+    encoded = [name.encode() for name in tokens.vocabulary.names]
+    names, edges = np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)])
+    spans = np.column_stack([edges[:-1], edges[1:]])[tokens.ids]
     spaced = np.ones(len(tokens.ids), np.bool_)
     if not folded:
         as_written = (tokens.traits & REPAIRED == 0)[:, None]
@@ -29,9 +29,8 @@ def render(tokens: Tokens, windows: Windows, *, folded: bool) -> list[str]:
     data, offsets = _join(
         source, spans, spaced, tokens.ids, is_symbol, windows.starts, windows.ends
     )
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    strings = pa.Array.from_buffers(pa.large_string(), len(windows.starts), buffers)
-    return pl.Series(strings).to_list()
+    joined = data.tobytes()
+    return [joined[start:end].decode() for start, end in pairwise(offsets.tolist())]
 
 
 @kernel

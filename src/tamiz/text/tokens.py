@@ -126,11 +126,15 @@ class Vocabulary:
         return self.letters[self.starts]
 
     @cached_property
-    def strings(self) -> pl.Series:
+    def names(self) -> list[str]:
         text = self.letters.astype("<u4").tobytes().decode("utf-32-le")
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         words = (text[start:end] for start, end in spans)
-        return pl.Series([MASK_NAMES.get(word, word) for word in words], dtype=pl.String)
+        return [MASK_NAMES.get(word, word) for word in words]
+
+    @cached_property
+    def strings(self) -> pl.Series:
+        return pl.Series(self.names, dtype=pl.String)
 
 
 class Tokens:

@@ -21,13 +21,16 @@ def command(
     group: Annotated[
         str | None, typer.Option(metavar="COL", help="Keep each source or author in one fold.")
     ] = None,
-    neural: Annotated[bool, typer.Option("--neural", help="Fine-tune an encoder too.")] = False,
+    neural: Annotated[bool, typer.Option("--neural", help="Add an encoder.")] = False,
     backbone: Annotated[
         list[str] | None,
         typer.Option(
             help="A Hugging Face name or folder, or a tamiz model; repeat for an ensemble."
         ),
     ] = None,
+    frozen: Annotated[
+        bool, typer.Option("--frozen", help="Do not fine-tune it: the default for articles.")
+    ] = False,
     dev: Annotated[str | None, typer.Option(help="With --neural: the table to blend on.")] = None,
     author: options.Author = None,
     images: options.Images = None,
@@ -46,6 +49,7 @@ def command(
             seed=seed,
             neural=neural,
             backbone=backbone,
+            frozen=frozen,
             dev=dev,
             author=author,
             images=images,
@@ -53,7 +57,7 @@ def command(
             progress=progress,
         )
         replace(model, name=path.stem).save(temporary)
-    if neural or backbone:  # only now, so that a model that cannot be saved is not lost
+    if neural or backbone or frozen:  # only now, so that a model that cannot be saved is not lost
         shutil.rmtree(checkpoints, ignore_errors=True)
     show_training(model.card)
     if images:

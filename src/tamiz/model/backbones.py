@@ -1,0 +1,37 @@
+"""What an encoder starts from."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tamiz.encoder.export import restore
+from tamiz.encoder.network import Network
+from tamiz.errors import TamizError
+from tamiz.model.examples import Examples
+from tamiz.model.loading import BUNDLED, load
+from tamiz.text.language import foreign_share
+
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FOR_FREEZING = "FacebookAI/xlm-roberta-base"
+_ARTICLE_TOKENS = 128
+
+
+def are_articles(examples: Examples) -> bool:
+    lengths = np.diff(examples.tokens.bounds)
+    return bool(np.median(lengths[lengths > 0]) > _ARTICLE_TOKENS)
+
+
+def default_backbone(examples: Examples, *, frozen: bool) -> str:
+    if frozen:
+        return FOR_FREEZING
+    return MULTILINGUAL if foreign_share(examples.texts) > 0.3 else "abuse"
+
+
+def starting_network(name: str, columns: int, depth: float = 1) -> Network:
+    """From the encoder of a tamiz model, or this share of a Hugging Face model's layers."""
+    if name not in BUNDLED and not Path(name).is_file():
+        return Network.pretrained(name, columns, depth)
+    encoders = load(name).encoders
+    if not encoders:
+        raise TamizError(f"The model {name!r} has no encoder to start from. Name another backbone.")
+    return Network(restore(encoders[0]).backbone, encoders[0].splitter, columns)
