@@ -115,3 +115,20 @@ def test_a_damaged_checkpoint_is_named(posts, tiny_backbone, tmp_path):
         checkpoint.write_bytes(checkpoint.read_bytes()[:100])
     with pytest.raises(tamiz.TamizError, match="is damaged"):
         tamiz.train(posts[:40], **options)
+
+
+def test_the_last_fine_tuning_keeps_the_schedule_that_was_validated(
+    posts, tiny_backbone, monkeypatch
+):
+    def by_size(network, lengths):
+        return fitting.Schedule(3 if len(lengths) < 40 else 1, batch=50)
+
+    monkeypatch.setattr(finetuning, "default_schedule", by_size)
+    steps = {}
+    tamiz.train(
+        posts[:40],
+        label="odio",
+        backbone=tiny_backbone,
+        progress=lambda stage, _, total: steps.update({stage.partition(":")[0]: total}),
+    )
+    assert steps["Fine-tuning on all rows"] == steps["Fine-tuning"] == 3

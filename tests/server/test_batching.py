@@ -1,7 +1,6 @@
 import asyncio
 import threading
 
-import polars as pl
 import pytest
 
 from tamiz.server.batching import Batcher, Question
@@ -19,13 +18,18 @@ class Echo:
     def __init__(self):
         self.calls, self.go = [], threading.Event()
 
-    def predict(self, texts, *, mode, **options):
+    def rows(self, texts, mode):
         self.calls.append(texts)
         if "espera" in texts[0]:
             assert self.go.wait(30)
         if "falla" in texts:
             raise ValueError("falla")
-        return pl.DataFrame({"text": texts, "mode": mode})
+        return [{"text": text, "mode": mode} for text in texts]
+
+
+class Asked(Question):
+    def answer(self, texts):
+        return self.model.rows(texts, self.mode)
 
 
 @pytest.fixture
@@ -39,7 +43,7 @@ def run(model):
         batcher = Batcher(1, Limits(**limits), lambda posts: None)
 
         def ask(*texts, mode="best"):
-            return asyncio.ensure_future(batcher.score(Question(model, mode), list(texts)))
+            return asyncio.ensure_future(batcher.score(Asked(model, mode), list(texts)))
 
         asyncio.run(asyncio.wait_for(scenario(ask), 30))
         batcher.close()

@@ -111,11 +111,11 @@ def test_a_full_queue_says_when_to_retry(start):
 
 
 def test_a_fault_is_logged_without_the_post(start, monkeypatch, caplog):
-    def fail(self, texts, **options):
-        raise ValueError(texts)
+    def fail(self, texts, *options):
+        raise ValueError(texts.to_list())
 
     service = start()
-    monkeypatch.setattr(Model, "predict", fail)
+    monkeypatch.setattr(Model, "answers", fail)
     assert service.post(f"{PATH}?key=clave9", {"text": "un secreto"}).status == 500
     monkeypatch.undo()
     assert service.post(PATH, {"text": "hola"}).status == 200

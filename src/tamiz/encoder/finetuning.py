@@ -73,7 +73,8 @@ def finetune(
     checkpoint: Path | None = None,
     progress: Progress = silent,
     stage: str = "Fine-tuning",
-) -> None:
+) -> Schedule:
+    """Returns the schedule that it followed."""
     device = best_device()
     network.to(device)
     # The embedding table is most of a multilingual encoder: updating it costs much and adds little.
@@ -91,14 +92,16 @@ def finetune(
         margins = network([parts.ids[part] for part in kept[rows]])
         return task_loss(margins, all_targets[rows], all_weights[rows], spans)
 
+    schedule = schedule or default_schedule(network, parts.lengths[kept])
     fit(
         network,
         with_adversary(loss_of, embeddings) if adversarial else loss_of,
         parts.lengths[kept],
-        schedule or default_schedule(network, parts.lengths[kept]),
+        schedule,
         seed=seed,
         optimiser=layered_adamw,
         checkpoint=checkpoint,
         progress=progress,
         stage=stage,
     )
+    return schedule

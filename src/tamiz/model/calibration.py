@@ -55,10 +55,11 @@ def sweep(scores: Array, targets: Array) -> tuple[Array, Array, Array]:
 def with_decision_rule(output: Output, chances: Array, targets: Array) -> Output:
     """The threshold or the priorities that serve F1 best.
 
-    Each row counts half as its label and half as its probability, which steadies the choice.
+    A threshold fitted to the labels themselves follows their noise, so each row counts as its
+    calibrated probability. Among five sets of priorities, it counts half as its label.
     """
-    expected = (targets + chances) / 2
     if output.positive is None:
+        expected = (targets + chances) / 2
         shares = (targets.sum(0) + 1) / len(targets)
         options = [replace(output, priorities=(shares**-p).tolist()) for p in _PRIORITY_POWERS]
 
@@ -67,8 +68,8 @@ def with_decision_rule(output: Output, chances: Array, targets: Array) -> Output
             return ratio(2 * (chosen * expected).sum(0), (chosen + expected).sum(0)).mean()
 
         return max(options, key=macro_f1)
-    thresholds, flagged, hits = sweep(chances[:, 0], expected[:, 0])
-    positives, rows = expected.sum(), len(expected)
+    thresholds, flagged, hits = sweep(chances[:, 0], chances[:, 0])
+    positives, rows = chances.sum(), len(chances)
     positive_f1 = ratio(2 * hits, flagged + positives)
     negative_f1 = ratio(2 * (rows - flagged - positives + hits), 2 * rows - flagged - positives)
     # Midway between the positive class's F1 and macro-F1: tasks are ranked by either.
