@@ -122,16 +122,17 @@ async def compare(tweets: list[str], backbone: str, seconds: float) -> None:
     async def row(name: str, requests: Iterator[bytes], seconds: float, peer: float = 0) -> float:
         await load(port, requests, 1)
         rate, _ = await load(port, requests, seconds)
+        psutil.cpu_times_percent()
         _, wait = await load(port, requests, seconds, rate / 2)
-        times = rate / (peer or rate)
-        print_row(name, f"{rate:,.0f}", f"{times:,.0f}x", f"{wait:,.0f}", megabytes(process))
+        stolen = getattr(psutil.cpu_times_percent(), "steal", 0)
+        figures = f"{rate:,.0f}", f"{rate / (peer or rate):,.0f}x", f"{wait:,.0f}"
+        print_row(name, *figures, f"{stolen:.0f}%", megabytes(process))
         return rate
 
     default = singles(CLASSIFY, lambda text: {"text": text})
     attributes = {"requestedAttributes": {name: {} for name in ATTRIBUTES}}
-    print_table(
-        ["Service", "Requests/s", "Against the peer", "p99 at half load, ms", "Resident MB"]
-    )
+    latency = ["p99 at half load, ms", "CPU stolen meanwhile"]  # by a virtual machine's host
+    print_table(["Service", "Requests/s", "Against the peer", *latency, "Resident MB"])
     with started("-m", "benchmarks.server", "--peer", "--backbone", backbone) as (port, process):
         peer = await row(f"FastAPI and {backbone}, fp32", default, 2 * seconds)
     with started("-m", "tamiz", "serve") as (port, process):

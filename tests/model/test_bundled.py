@@ -81,7 +81,7 @@ def test_predicting_needs_no_pytorch_and_no_network():
         "import sys, tamiz\n"
         "sys.addaudithook(lambda event, _: event == 'socket.connect' and sys.exit(event))\n"
         "assert tamiz.load('abuse').predict(['hola']).height == 1\n"
-        "assert not {'torch', 'transformers', 'sklearn'} & set(sys.modules)"
+        "assert not {'torch', 'transformers', 'sklearn', 'pyarrow'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

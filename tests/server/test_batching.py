@@ -1,4 +1,6 @@
 import asyncio
+import os
+import sys
 import threading
 
 import pytest
@@ -16,10 +18,11 @@ class Echo:
     has_encoder = True
 
     def __init__(self):
-        self.calls, self.go = [], threading.Event()
+        self.calls, self.threads, self.go = [], [], threading.Event()
 
     def rows(self, texts, mode):
         self.calls.append(texts)
+        self.threads.append(threading.get_ident())
         if "espera" in texts[0]:
             assert self.go.wait(30)
         if "falla" in texts:
@@ -101,3 +104,26 @@ def test_it_goes_on_after_a_fault_and_after_a_caller_leaves(run, model):
         assert await stays == [{"text": "b", "mode": "best"}]
 
     run(scenario)
+
+
+def test_the_kernel_alone_needs_no_other_thread(run, model):
+    async def scenario(ask):
+        with pytest.raises(ValueError, match="falla"):
+            await ask("falla", mode="fast")
+        await ask("a", mode="fast")
+        await ask("b")
+
+    run(scenario)
+    assert [thread == threading.get_ident() for thread in model.threads] == [True, True, False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a priority for each thread")
+def test_scoring_gives_way_to_the_event_loop(run, model):
+    before = os.nice(0)
+    model.rows = lambda texts, mode: [os.nice(0)]
+
+    async def scenario(ask):
+        assert await ask("a") == [min(before + 5, 19)]
+
+    run(scenario)
+    assert os.nice(0) == before

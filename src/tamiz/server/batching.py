@@ -6,9 +6,12 @@ other. All the bookkeeping happens on the event loop, and needs no lock.
 """
 
 import asyncio
+import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,6 +27,7 @@ Row = dict[str, Any]
 _CALL_WORK = 2400
 _TEXT_OVERHEAD = 40
 _KERNEL_WORK = 1 / 16
+_NICENESS = 5
 
 
 class Question(NamedTuple):
@@ -39,9 +43,12 @@ class Question(NamedTuple):
         found = self.model.answers(as_texts(texts), self.mode, dict(self.thresholds), self.explain)
         return as_records(found, probabilities=self.probabilities)
 
+    @property
+    def needs_encoder(self) -> bool:
+        return self.mode != "fast" and self.model.has_encoder
+
     def work(self, text: str) -> float:
-        rate = 1 if self.mode != "fast" and self.model.has_encoder else _KERNEL_WORK
-        return (len(text) + _TEXT_OVERHEAD) * rate
+        return (len(text) + _TEXT_OVERHEAD) * (1 if self.needs_encoder else _KERNEL_WORK)
 
 
 class _Waiting(NamedTuple):
@@ -53,9 +60,9 @@ class _Waiting(NamedTuple):
 class Batcher:
     def __init__(self, threads: int, limits: Limits, on_call: Callable[[int], None]) -> None:
         self._threads, self._on_call = threads, on_call
-        self._short_pool = ThreadPoolExecutor(threads, "tamiz-short")
+        self._short_pool = ThreadPoolExecutor(threads, "tamiz-short", _give_way)
         # One text cannot be cut, so even one core needs a second thread for the others' turns.
-        self._long_pool = ThreadPoolExecutor(max(2, threads), "tamiz-long")
+        self._long_pool = ThreadPoolExecutor(max(2, threads), "tamiz-long", _give_way)
         self._waiting: dict[Question, deque[_Waiting]] = {}
         self._calls = 0
         self._room = {"short": limits.queue, "long": limits.long_queue}
@@ -86,10 +93,19 @@ class Batcher:
         self._long_pool.shutdown()
 
     def _call(
-        self, pool: ThreadPoolExecutor, question: Question, texts: list[str]
+        self, pool: ThreadPoolExecutor | None, question: Question, texts: list[str]
     ) -> asyncio.Future[list[Row]]:
+        """With no pool, on the event loop itself."""
         self._on_call(len(texts))
-        return asyncio.get_running_loop().run_in_executor(pool, question.answer, texts)
+        loop = asyncio.get_running_loop()
+        if pool:
+            return loop.run_in_executor(pool, question.answer, texts)
+        call = loop.create_future()
+        try:
+            call.set_result(question.answer(texts))
+        except Exception as error:
+            call.set_exception(error)
+        return call
 
     async def _score_long(self, question: Question, texts: list[str]) -> list[Row]:
         # Only a piece per thread is queued at a time, so a later request gets the next turn.
@@ -114,7 +130,8 @@ class Batcher:
                 self._waiting[question] = queue  # behind the other questions
             self._calls += 1
             texts = [text for waiting in together for text in waiting.texts]
-            call = self._call(self._short_pool, question, texts)
+            # The kernel alone is done sooner than another thread could be handed the texts.
+            call = self._call(self._short_pool if question.needs_encoder else None, question, texts)
             call.add_done_callback(partial(self._hand_out, together))
 
     def _hand_out(self, together: list[_Waiting], call: asyncio.Future[list[Row]]) -> None:
@@ -129,6 +146,13 @@ class Batcher:
             else:
                 rows.set_result(call.result()[start : start + len(texts)])
             start += len(texts)
+
+
+def _give_way() -> None:
+    """With every core scoring, the event loop would wait its turn to read and to answer."""
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        with suppress(PermissionError):
+            os.nice(_NICENESS)
 
 
 def _pieces(question: Question, texts: list[str]) -> Iterator[list[str]]:

@@ -81,6 +81,8 @@ def serve(
     """
     sources = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
     settings.setdefault("key", os.environ.get(KEY_VARIABLE, "").strip())
+    # The service has threads of its own, and waking the tokenizer's costs more than a post does.
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     build = partial(Server, sources, host, port, Settings(**settings), ready)
     with starting_up():
         server = with_cached_kernels(build)
