@@ -23,7 +23,7 @@ import psutil
 
 from benchmarks.measures import print_row, print_table
 
-HOST, CLIENTS = "127.0.0.1", 32
+HOST, CLIENTS, ROUNDS = "127.0.0.1", 32, 5
 TWEETS = "sadit-tweets/spanish-twitter-news-and-opinions-top25-68.train.json.gz"
 CLASSIFY, ANALYZE = "/v1/classify", "/v1alpha1/comments:analyze"
 ATTRIBUTES = ["TOXICITY", "SEVERE_TOXICITY", "INSULT", "PROFANITY", "THREAT", "IDENTITY_ATTACK"]
@@ -122,17 +122,20 @@ async def compare(tweets: list[str], backbone: str, seconds: float) -> None:
     async def row(name: str, requests: Iterator[bytes], seconds: float, peer: float = 0) -> float:
         await load(port, requests, 1)
         rate, _ = await load(port, requests, seconds)
-        psutil.cpu_times_percent()
-        _, wait = await load(port, requests, seconds, rate / 2)
-        stolen = getattr(psutil.cpu_times_percent(), "steal", 0)
-        figures = f"{rate:,.0f}", f"{rate / (peer or rate):,.0f}x", f"{wait:,.0f}"
-        print_row(name, *figures, f"{stolen:.0f}%", megabytes(process))
+        waits = []
+        for _ in range(ROUNDS if peer else 1):
+            psutil.cpu_times_percent()
+            _, wait = await load(port, requests, seconds / 2, rate / 2)
+            # A virtual machine's host may take the cores away, and that stalls every request.
+            waits.append(f"{wait:,.0f} ({getattr(psutil.cpu_times_percent(), 'steal', 0):.0f}%)")
+        times = f"{rate / (peer or rate):,.0f}x"
+        print_row(name, f"{rate:,.0f}", times, ", ".join(waits), megabytes(process))
         return rate
 
     default = singles(CLASSIFY, lambda text: {"text": text})
     attributes = {"requestedAttributes": {name: {} for name in ATTRIBUTES}}
-    latency = ["p99 at half load, ms", "CPU stolen meanwhile"]  # by a virtual machine's host
-    print_table(["Service", "Requests/s", "Against the peer", *latency, "Resident MB"])
+    latency = "p99 at half load in each round, ms (CPU stolen)"
+    print_table(["Service", "Requests/s", "Against the peer", latency, "Resident MB"])
     with started("-m", "benchmarks.server", "--peer", "--backbone", backbone) as (port, process):
         peer = await row(f"FastAPI and {backbone}, fp32", default, 2 * seconds)
     with started("-m", "tamiz", "serve") as (port, process):

@@ -1,6 +1,4 @@
 import asyncio
-import os
-import sys
 import threading
 
 import pytest
@@ -115,15 +113,3 @@ def test_the_kernel_alone_needs_no_other_thread(run, model):
 
     run(scenario)
     assert [thread == threading.get_ident() for thread in model.threads] == [True, True, False]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a priority for each thread")
-def test_scoring_gives_way_to_the_event_loop(run, model):
-    before = os.nice(0)
-    model.rows = lambda texts, mode: [os.nice(0)]
-
-    async def scenario(ask):
-        assert await ask("a") == [min(before + 5, 19)]
-
-    run(scenario)
-    assert os.nice(0) == before

@@ -6,12 +6,9 @@ other. All the bookkeeping happens on the event loop, and needs no lock.
 """
 
 import asyncio
-import os
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,7 +24,6 @@ Row = dict[str, Any]
 _CALL_WORK = 2400
 _TEXT_OVERHEAD = 40
 _KERNEL_WORK = 1 / 16
-_NICENESS = 5
 
 
 class Question(NamedTuple):
@@ -60,9 +56,9 @@ class _Waiting(NamedTuple):
 class Batcher:
     def __init__(self, threads: int, limits: Limits, on_call: Callable[[int], None]) -> None:
         self._threads, self._on_call = threads, on_call
-        self._short_pool = ThreadPoolExecutor(threads, "tamiz-short", _give_way)
+        self._short_pool = ThreadPoolExecutor(threads, "tamiz-short")
         # One text cannot be cut, so even one core needs a second thread for the others' turns.
-        self._long_pool = ThreadPoolExecutor(max(2, threads), "tamiz-long", _give_way)
+        self._long_pool = ThreadPoolExecutor(max(2, threads), "tamiz-long")
         self._waiting: dict[Question, deque[_Waiting]] = {}
         self._calls = 0
         self._room = {"short": limits.queue, "long": limits.long_queue}
@@ -146,13 +142,6 @@ class Batcher:
             else:
                 rows.set_result(call.result()[start : start + len(texts)])
             start += len(texts)
-
-
-def _give_way() -> None:
-    """With every core scoring, the event loop would wait its turn to read and to answer."""
-    if sys.platform == "linux":  # elsewhere a priority is the whole process's
-        with suppress(PermissionError):
-            os.nice(_NICENESS)
 
 
 def _pieces(question: Question, texts: list[str]) -> Iterator[list[str]]:

@@ -96,7 +96,7 @@ async def _answer(request: Request, job: Job, folder: Path) -> Response:
 async def _watch(worker: psutil.Popen, request: Request, limits: Limits) -> None:
     deadline = time.monotonic() + limits.upload_seconds
     with suppress(psutil.NoSuchProcess):
-        worker.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # posts come first
+        worker.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # posts come first
     while worker.poll() is None:
         if _memory(worker) > limits.upload_memory_bytes:
             raise too_large(f"needs over {limits.upload_memory_bytes // MEGABYTE:,} MB of memory")

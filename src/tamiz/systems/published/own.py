@@ -23,7 +23,7 @@ class Tamiz(System):
 class TamizNeural(System):
     name = "tamiz-neural"
     paper = "this project: tamiz train --neural"
-    parts = "a fine-tuned encoder blended with the n-gram model"
+    parts = "an encoder blended with the n-gram model"
     family = HYBRID
     modules = (*TORCH, "onnx")
     extra = "neural"
