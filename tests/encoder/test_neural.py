@@ -25,7 +25,9 @@ def short_schedule(monkeypatch):
     monkeypatch.setattr(finetuning, "_HEAD_RATE", 2e-2)  # an untrained encoder, and few steps
 
 
-def test_an_ensemble_saves_and_answers_in_every_mode(posts, tiny_backbone, tmp_path):
+def test_an_ensemble_saves_and_answers_in_every_mode(posts, tiny_backbone, tmp_path, monkeypatch):
+    # An untrained encoder needs more steps to learn against the adversary.
+    monkeypatch.setattr(finetuning, "default_schedule", lambda *_: fitting.Schedule(36, 16, 5e-3))
     backbones = [tiny_backbone, f"{tiny_backbone}/"]
     model = tamiz.train(posts[:200], label=["odio", "tema"], backbone=backbones, dev=posts[200:])
     model.save(tmp_path / "m")
