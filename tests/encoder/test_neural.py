@@ -97,6 +97,24 @@ def test_a_mistyped_second_backbone_is_named_before_any_fine_tuning(posts, tiny_
     assert not any(stage.startswith("Fine") for stage in stages)
 
 
+def test_a_backbone_that_cannot_be_exported_is_named_before_any_fine_tuning(
+    posts, tiny_backbone, tmp_path, capfd
+):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_backbone)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 1}
+    config = transformers.LongformerConfig(vocab_size=len(tokenizer), attention_window=8, **sizes)
+    for part in (tokenizer, transformers.LongformerModel(config)):
+        part.save_pretrained(tmp_path)
+    capfd.readouterr()
+    stages = []
+    with pytest.raises(tamiz.TamizError, match="'longformer' cannot be exported"):
+        tamiz.train(
+            posts, label="odio", backbone=str(tmp_path), progress=lambda *s: stages.append(s[0])
+        )
+    assert not any(stage.startswith("Fine") for stage in stages)
+    assert capfd.readouterr() == ("", "")
+
+
 def test_the_held_out_part_has_both_classes_when_each_source_has_one():
     groups = np.arange(800) // 100
     codes = groups[:, None] // 4

@@ -81,11 +81,13 @@ def test_a_liwc_dictionary(tmp_path):
         Lexicon.read(path)
 
 
-@pytest.mark.parametrize("header", ["", "2 2\n"])
+@pytest.mark.parametrize("header", ["", "2 2\n", "\ufeff", "\ufeff2 2\r\n"])
 def test_word_vectors(tmp_path, header):
     path = tmp_path / "es.vec"
     path.write_text(f"{header}sol 1 0 \nniño 3 4 \n", encoding="utf-8")
     assert np.allclose(from_file(path, ["niño", "2"]), [[0.6, 0.8], [0, 0]])
+    assert np.allclose(from_file(path, ["sol"]), [[1, 0]])
+    assert np.allclose(from_file(path, ["luna"]), [[0, 0]])
     path.write_text("esto no son vectores", encoding="utf-8")
     with pytest.raises(TamizError, match="not a file of word vectors"):
         from_file(path, ["sol"])

@@ -1,8 +1,10 @@
 """From PyTorch to int8 ONNX, and back."""
 
 import copy
+import io
 import logging
 import warnings
+from contextlib import redirect_stderr
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from torch import Tensor, nn
 
 from tamiz.encoder.network import Network, quiet_transformers
 from tamiz.encoder.runtime import Encoder
+from tamiz.errors import TamizError
 
 # Seven bits: with eight, processors without VNNI overflow their 16-bit partial sums.
 _LEVELS = 63
@@ -117,6 +120,21 @@ def export(network: Network) -> Encoder:
     leftovers = {k: v.numpy() for k, v in pooled.state_dict().items() if k not in named}
     head = network.head_matrix()
     return Encoder(graph.SerializeToString(), network.splitter, head, config, leftovers)
+
+
+def check_exportable(network: Network) -> None:
+    """Only a trial tells whether an unusual architecture can be written as ONNX."""
+    kind = network.backbone.config.model_type
+    if kind in _PLAIN_ATTENTION:
+        return
+    try:
+        with redirect_stderr(io.StringIO()):  # where PyTorch prints the graph that it gave up on
+            export(network).read(["hola"])
+    except (torch.onnx.OnnxExporterError, TamizError) as error:
+        raise TamizError(
+            f"A backbone of the kind {kind!r} cannot be exported to ONNX, which a model file "
+            "needs. Give another, such as a BERT, RoBERTa, DeBERTa or ModernBERT."
+        ) from error
 
 
 def to_onnx(module: nn.Module, example: Tensor, name: str, varying: Any = None) -> onnx.ModelProto:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tamiz.encoder.export import check_exportable
 from tamiz.errors import TamizError
 from tamiz.model.backbones import are_articles, default_backbone, starting_network
 from tamiz.model.blending import blended
@@ -42,8 +43,8 @@ def add_encoders(
                 f"The held-out rows have fewer than two classes of {output.name!r}, so the blend "
                 "cannot be learnt. Label more rows, or give a --dev file that has them."
             )
-    for name in backbones[1:]:
-        starting_network(name, 1)  # a mistyped name shows now, not after the first has trained
+    for name in backbones:  # a bad one shows now, not after hours of training
+        check_exportable(starting_network(name, 1))
 
     learn = frozen_encoder if frozen else finetuned_encoder
     encoders, margins = zip(*(learn(lessons, n, held) for n in range(len(backbones))), strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,15 +27,14 @@ def word_vectors(path: str | Path | None, encoder: str) -> WordVectors:
 
 def from_file(path: Path, words: Sequence[str]) -> Matrix:
     """Only the wanted lines are parsed: fastText's files hold millions."""
-    wanted = set(words)
-    found: dict[str, Matrix] = {}
     try:
-        with path.open(encoding="utf-8-sig", newline="\n") as lines:
-            for line in lines:
-                word, _, numbers = line.rstrip().partition(" ")
-                # The optional first line, "count size", has a single number after its first word.
-                if " " in numbers and (word in wanted or not found):
-                    found.setdefault(word, np.array(numbers.split(), dtype=np.float32))
+        status = path.stat()
+        places = _places(path.resolve(), (status.st_mtime_ns, status.st_size))
+        found: dict[str, Matrix] = {}
+        with path.open("rb") as lines:
+            for word in {*words, *islice(places, 1)} & places.keys():
+                lines.seek(places[word])
+                found[word] = np.array(lines.readline().split()[1:], dtype=np.float32)
         unknown = np.zeros_like(np.stack(list(found.values()))[0])
     except ValueError as error:
         raise TamizError(
@@ -42,6 +42,21 @@ def from_file(path: Path, words: Sequence[str]) -> Matrix:
             "its numbers, separated by spaces, as in fastText's .vec files."
         ) from error
     return normalize(np.array([found.get(word, unknown) for word in words]))
+
+
+@lru_cache(maxsize=1)
+def _places(path: Path, version: tuple[int, int]) -> dict[str, int]:
+    """Where each word's line starts. Every fold of every system asks, of a file of gigabytes."""
+    places: dict[str, int] = {}
+    start = 0
+    with path.open("rb") as lines:
+        for line in lines:
+            word, _, numbers = line.rstrip().partition(b" ")
+            # The optional first line, "count size", has a single number after its first word.
+            if b" " in numbers:
+                places.setdefault(word.decode("utf-8" if start else "utf-8-sig"), start)
+            start += len(line)
+    return places
 
 
 def from_encoder(name: str, words: Sequence[str]) -> Matrix:
