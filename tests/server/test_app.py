@@ -41,6 +41,11 @@ def test_endless_headers_are_cut_off(service):
         assert connection.sock.recv(100).startswith(b"HTTP/1.1 400")
 
 
+def test_the_limit_is_on_the_headers_and_not_the_body_that_comes_with_them(service):
+    assert service.get("/health", {"Cookie": "a" * 70_000}).status == 400
+    assert service.post("/v1/classify", {"text": "a" * 70_000, "mode": "fast"}).status == 200
+
+
 def test_generated_requests_get_documented_answers(service):
     schema = schemathesis.openapi.from_dict(service.get("/openapi.json").json)
     operations = [found.ok() for found in schema.get_all_operations()]

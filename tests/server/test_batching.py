@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from tamiz.model.outputs import Output
 from tamiz.server.batching import Batcher, Question
 from tamiz.server.replies import Refusal
 from tamiz.server.settings import Limits
@@ -14,6 +15,7 @@ class Echo:
     """A model that records its calls, and holds those with `espera` until told."""
 
     has_encoder = True
+    outputs = (Output("x", [0, 1], 1),)
 
     def __init__(self):
         self.calls, self.threads, self.go = [], [], threading.Event()
@@ -40,8 +42,8 @@ def model():
 
 @pytest.fixture
 def run(model):
-    def run(scenario, **limits):
-        batcher = Batcher(1, Limits(**limits), lambda posts: None)
+    def run(scenario, threads=1, **limits):
+        batcher = Batcher(threads, Limits(**limits), lambda posts: None)
 
         def ask(*texts, mode="best"):
             return asyncio.ensure_future(batcher.score(Asked(model, mode), list(texts)))
@@ -113,3 +115,24 @@ def test_the_kernel_alone_needs_no_other_thread(run, model):
 
     run(scenario)
     assert [thread == threading.get_ident() for thread in model.threads] == [True, True, False]
+
+
+def test_huge_texts_leave_threads_for_other_long_requests(run, model):
+    async def scenario(ask):
+        huge = [ask(LONG * 10, LONG * 10) for _ in range(2)]
+        await asyncio.sleep(0.05)
+        assert len(await ask("otro texto " * 300)) == 1
+        model.go.set()
+        await asyncio.gather(*huge)
+
+    run(scenario, threads=2)
+
+
+def test_many_classes_are_work_that_stays_off_the_event_loop(run, model):
+    model.outputs = (Output("x", list(range(500)), None),)
+
+    async def scenario(ask):
+        assert len(await ask(*["hola"] * 800, mode="fast")) == 800
+
+    run(scenario)
+    assert threading.get_ident() not in model.threads

@@ -1,6 +1,7 @@
 import json
 
 import httplib2
+import polars as pl
 import pytest
 from googleapiclient import discovery
 from googleapiclient.errors import HttpError
@@ -164,3 +165,18 @@ def test_each_attribute_comes_from_the_first_model_that_covers_it(start, own_mod
         assert scores[name]["summaryScore"]["value"] == expected
     alone = start(own_model).post(PATH, body)
     assert (alone.status, "THREAT" in alone.message) == (400, True)
+
+
+@pytest.mark.parametrize("rude_rows", [20, 40])
+@pytest.mark.parametrize("classes", [("borrar", "dejar"), ("tóxico", "no"), (1, 0)])
+def test_toxicity_is_of_the_harmful_class_whichever_is_positive(start, classes, rude_rows):
+    rude = [f"cállate pinche idiota {n}, eres una basura" for n in range(rude_rows)]
+    kind = [f"muchas gracias {n}, qué buena nota" for n in range(30)]
+    labels = [classes[0]] * len(rude) + [classes[1]] * len(kind)
+    frame = pl.DataFrame({"texto": rude + kind, "toxic": labels})
+    service = start(tamiz.train(frame, label="toxic", positive=classes[rude_rows > 30]))
+    high, low = (
+        service.post(PATH, request(text)).json["attributeScores"]["TOXICITY"]["summaryScore"]
+        for text in (rude[0], kind[0])
+    )
+    assert high["value"] > 0.8 > 0.2 > low["value"]

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -35,8 +36,11 @@ def test_models_that_cannot_be_served(cli, models, says):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no SIGTERM")
-def test_sigterm_finishes_what_is_in_flight_and_nothing_is_logged(client_of):
-    command = [sys.executable, "-m", "tamiz", "serve", "--port", "0"]
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_finishes_what_is_in_flight_and_nothing_is_logged(client_of, name):
+    # The tests themselves may be run under nohup.
+    start = "import signal as s, tamiz.cli.app as a; s.signal(s.SIGHUP, s.SIG_DFL); a.main()"
+    command = [sys.executable, "-c", start, "serve", "--port", "0"]
     environment = os.environ | {"TAMIZ_API_KEY": "clave9"}
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     with subprocess.Popen(command, env=environment, **output) as process:
@@ -52,7 +56,7 @@ def test_sigterm_finishes_what_is_in_flight_and_nothing_is_logged(client_of):
                 )
                 idle.request("GET", "/health")
                 assert json.load(idle.getresponse()) == {"status": "ok"}
-                process.terminate()
+                process.send_signal(getattr(signal, name))
                 assert idle.sock.recv(1) == b""  # it has begun to stop
                 busy.send(body[9:])
                 assert len(json.load(busy.getresponse())["results"]) == 100

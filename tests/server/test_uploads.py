@@ -1,6 +1,9 @@
 import base64
 import gzip
 import io
+import pickle
+import subprocess
+import sys
 import tempfile
 import zipfile
 
@@ -11,7 +14,7 @@ import tamiz
 from tamiz import TamizError
 from tamiz.server.settings import Limits
 from tamiz.server.uploads import worker
-from tamiz.server.uploads.job import FileOptions, Job
+from tamiz.server.uploads.job import JOB, FileOptions, Job
 
 CSV = "id;grupo;texto\n007;a;Cállate, idiota\n008;b;=1+1 mañana votamos\n009;b;\n".encode("cp1252")
 
@@ -122,3 +125,14 @@ def test_one_file_at_a_time(service):
         assert service.get("/health").status == 200
         assert service.post("/v1/files", CSV).status == 429
         assert service.post("/v1/classify", {"text": "hola"}).status == 200
+
+
+def test_a_worker_whose_service_has_died_deletes_the_posts(tmp_path):
+    folder = tmp_path / "upload"
+    folder.mkdir()
+    job = Job(FileOptions(), "abuse", "best", 1, Limits())
+    (folder / JOB).write_bytes(pickle.dumps(job))
+    (folder / job.file_name).write_text("texto\n" + "un secreto\n" * 1000, encoding="utf-8")
+    worker = [sys.executable, "-m", "tamiz.server.uploads.worker"]
+    subprocess.run(worker, cwd=folder, input=b"", timeout=120)
+    assert not folder.exists()

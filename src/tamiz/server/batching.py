@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from tamiz.model.model import Model
@@ -24,6 +25,8 @@ Row = dict[str, Any]
 _CALL_WORK = 2400
 _TEXT_OVERHEAD = 40
 _KERNEL_WORK = 1 / 16
+_VALUE_WORK = 1 / 4  # of one number in a reply
+_HUGE_WORK = 10 * _CALL_WORK
 
 
 class Question(NamedTuple):
@@ -43,8 +46,12 @@ class Question(NamedTuple):
     def needs_encoder(self) -> bool:
         return self.mode != "fast" and self.model.has_encoder
 
-    def work(self, text: str) -> float:
-        return (len(text) + _TEXT_OVERHEAD) * (1 if self.needs_encoder else _KERNEL_WORK)
+    def work(self, texts: list[str]) -> list[float]:
+        rate, columns = 1 if self.needs_encoder else _KERNEL_WORK, self.model.outputs[-1].span.stop
+        fixed = _TEXT_OVERHEAD * rate + columns * (
+            _VALUE_WORK if self.probabilities or self.explain else _KERNEL_WORK
+        )
+        return [len(text) * rate + fixed for text in texts]
 
 
 class _Waiting(NamedTuple):
@@ -57,15 +64,16 @@ class Batcher:
     def __init__(self, threads: int, limits: Limits, on_call: Callable[[int], None]) -> None:
         self._threads, self._on_call = threads, on_call
         self._short_pool = ThreadPoolExecutor(threads, "tamiz-short")
-        # One text cannot be cut, so even one core needs a second thread for the others' turns.
         self._long_pool = ThreadPoolExecutor(max(2, threads), "tamiz-long")
+        # One text cannot be cut, and a huge one's turn takes seconds: only its like wait for it.
+        self._huge_pool = ThreadPoolExecutor(threads, "tamiz-huge")
         self._waiting: dict[Question, deque[_Waiting]] = {}
         self._calls = 0
         self._room = {"short": limits.queue, "long": limits.long_queue}
         self.queued = {"short": 0, "long": 0}
 
     async def score(self, question: Question, texts: list[str]) -> list[Row]:
-        work = sum(map(question.work, texts))
+        work = sum(question.work(texts))
         lane = "short" if work <= _CALL_WORK else "long"
         if self.queued[lane] >= self._room[lane]:
             raise Refusal(
@@ -85,8 +93,8 @@ class Batcher:
             self.queued[lane] -= 1
 
     def close(self) -> None:
-        self._short_pool.shutdown()
-        self._long_pool.shutdown()
+        for pool in (self._short_pool, self._long_pool, self._huge_pool):
+            pool.shutdown()
 
     def _call(
         self, pool: ThreadPoolExecutor | None, question: Question, texts: list[str]
@@ -107,11 +115,12 @@ class Batcher:
         # Only a piece per thread is queued at a time, so a later request gets the next turn.
         turns = asyncio.Semaphore(self._threads)
 
-        async def scored(piece: list[str]) -> list[Row]:
+        async def scored(piece: list[str], work: float) -> list[Row]:
+            pool = self._huge_pool if work > _HUGE_WORK else self._long_pool
             async with turns:
-                return await self._call(self._long_pool, question, piece)
+                return await self._call(pool, question, piece)
 
-        pieces = await asyncio.gather(*map(scored, _pieces(question, texts)))
+        pieces = await asyncio.gather(*starmap(scored, _pieces(question, texts)))
         return [row for rows in pieces for row in rows]
 
     def _start_calls(self) -> None:
@@ -144,10 +153,10 @@ class Batcher:
             start += len(texts)
 
 
-def _pieces(question: Question, texts: list[str]) -> Iterator[list[str]]:
+def _pieces(question: Question, texts: list[str]) -> Iterator[tuple[list[str], float]]:
     start, work = 0, 0.0
-    for end, text in enumerate(texts, 1):
-        work += question.work(text)
+    for end, more in enumerate(question.work(texts), 1):
+        work += more
         if work >= _CALL_WORK or end == len(texts):
-            yield texts[start:end]
+            yield texts[start:end], work
             start, work = end, 0.0

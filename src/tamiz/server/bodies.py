@@ -47,7 +47,8 @@ class JsonRoute(APIRoute):
             await read_body(
                 request, content.extend, most=limits.body_bytes, seconds=limits.transfer_seconds
             )
-            return json_reply(await self.endpoint(_validated(schema, self.parse(content))))
+            reply = await self.endpoint(_validated(schema, self.parse(content)))
+            return reply if isinstance(reply, Response) else json_reply(reply)
 
         return handle
 

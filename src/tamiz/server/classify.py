@@ -1,15 +1,18 @@
 """`/v1/classify` and `/v1/models`."""
 
+import asyncio
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from tamiz.server.batching import Batcher, Question
 from tamiz.server.bodies import JsonRoute
 from tamiz.server.catalogue import Catalogue
-from tamiz.server.replies import Refusal
+from tamiz.server.replies import Refusal, rows_reply
 from tamiz.server.settings import Limits, Mode, Settings
+
+_MOST_ROWS_ON_THE_LOOP = 16
 
 
 class ClassifyRequest(BaseModel):
@@ -57,7 +60,7 @@ class ModelDescription(BaseModel):
 def add_classify(
     router: APIRouter, catalogue: Catalogue, batcher: Batcher, settings: Settings
 ) -> None:
-    async def classify(body: ClassifyRequest) -> dict[str, Any]:
+    async def classify(body: ClassifyRequest) -> dict[str, Any] | Response:
         """Score one post or a batch. A post with no text gets nulls."""
         texts = _texts(body, settings.limits)
         served, mode = catalogue.find(body.model), body.mode or settings.mode
@@ -65,7 +68,10 @@ def add_classify(
         question = Question(
             await served.model(), mode, body.explain, body.probabilities, thresholds
         )
-        return {"model": served.name, "mode": mode, "results": await batcher.score(question, texts)}
+        fields, rows = {"model": served.name, "mode": mode}, await batcher.score(question, texts)
+        if len(rows) > _MOST_ROWS_ON_THE_LOOP:
+            return await asyncio.to_thread(rows_reply, fields, "results", rows)
+        return {**fields, "results": rows}
 
     router.add_api_route(
         "/v1/classify",

@@ -6,6 +6,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_HEAD_BYTES = 64 * 1024
+_TOO_LARGE = f"The headers are over the limit of {MAX_HEAD_BYTES:,} bytes."
 _UPGRADE = re.compile(rb"\r\nupgrade:", re.IGNORECASE)
 
 
@@ -19,7 +20,14 @@ class Connection(HttpToolsProtocol):
         super().data_received(data)
         # The parser would keep headers of any size, before a key could be checked.
         if self._outside_body > MAX_HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"The headers are over the limit of {MAX_HEAD_BYTES:,} bytes.")
+            self.send_400_response(_TOO_LARGE)
+
+    def on_headers_complete(self) -> None:
+        if self._outside_body > MAX_HEAD_BYTES:  # or the start of a body came with them
+            size = len(self.url) + sum(len(name) + len(value) for name, value in self.headers)
+            if size > MAX_HEAD_BYTES:
+                raise ValueError(_TOO_LARGE)  # uvicorn answers a failed parse with 400
+        super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._outside_body = 0

@@ -66,6 +66,12 @@ def json_reply(value: Any, code: int = 200, headers: Mapping[str, str] | None = 
     return Response(as_json(value), code, headers, "application/json")
 
 
+def rows_reply(fields: dict[str, Any], name: str, rows: list[Any]) -> Response:
+    """Encoded a row at a time: one call would hold every other thread up until it was done."""
+    parts = as_json(fields)[:-1], as_json(name), b",".join(map(as_json, rows))
+    return Response(b"%b,%b:[%b]}" % parts, media_type="application/json")
+
+
 def fault_of(error: BaseException, place: str) -> str:
     """For the log. The error's own text is left out: it may quote a post."""
     return f"{type(error).__name__} in {place}\n{''.join(traceback.format_tb(error.__traceback__))}"

@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 from typing import Annotated
@@ -38,6 +39,8 @@ def command(
     """Serve the models over HTTP: a JSON API, the Perspective protocol and a page."""
     # Once the requests in flight are answered, uvicorn hands the signal on to this.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if os.name == "posix" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     err.print("Loading the models…")
     tamiz.serve(
         model or (),

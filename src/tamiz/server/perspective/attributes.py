@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from tamiz.labels import NO, YES, label_key
+from tamiz.model.outputs import Output
 from tamiz.server.batching import Row
 from tamiz.server.catalogue import Served
 
@@ -26,25 +28,55 @@ _FORMULAS: dict[str, tuple[Callable[..., float], tuple[str, ...]]] = {
     "THREAT": (float, ("threat",)),
     "IDENTITY_ATTACK": (float, ("identity_attack",)),
 }
+# Only to tell which of two classes is the harmful one, where their names do not.
+_ABUSE = [
+    "Cállate, pinche idiota de mierda, eres una basura",
+    "Te voy a matar, puta vieja estúpida",
+    "Malditos indios, maricones y nacos, lárguense",
+    "Shut up, you stupid fucking idiot, I will kill you",
+]
+_KINDNESS = [
+    "Muchas gracias, qué buena propuesta",
+    "Buenos días, me gustó mucho la nota",
+    "Felicidades a todos, excelente trabajo",
+    "Thank you, this is a very good article",
+]
+_CLEAR_GAP = 0.2
 
 
 class Attribute(NamedTuple):
     served: Served
     formula: Callable[..., float]
-    columns: list[str]
+    columns: dict[str, bool]
+    """Each score's column, and whether it is the chance of the harmless class."""
 
     def value(self, row: Row) -> float | None:
-        scores = [row[column] for column in self.columns]
-        return None if None in scores else self.formula(*scores)
+        if any(row[column] is None for column in self.columns):
+            return None
+        return self.formula(
+            *(round(1 - row[c], 6) if harmless else row[c] for c, harmless in self.columns.items())
+        )
 
 
 def covered_attributes(models: Iterable[Served]) -> dict[str, Attribute]:
     """Each attribute that some model has the outputs for, from the first that has."""
     covered: dict[str, Attribute] = {}
     for served in models:
-        offered = {output.name for output in served.outputs if output.positive is not None}
+        offered = {output.name: output for output in served.outputs if output.positive is not None}
         for name, (formula, outputs) in _FORMULAS.items():
-            if offered.issuperset(outputs):
-                columns = [f"{output}_score" for output in outputs]
-                covered.setdefault(name, Attribute(served, formula, columns))
+            if name not in covered and offered.keys() >= set(outputs):
+                columns = {f"{o}_score": _scores_the_harmless(served, offered[o]) for o in outputs}
+                covered[name] = Attribute(served, formula, columns)
     return covered
+
+
+def _scores_the_harmless(served: Served, output: Output) -> bool:
+    """The positive class is by default the rarer, which in a moderation queue is the clean one."""
+    positive, other = map(label_key, output.classes[:: -1 if output.positive else 1])
+    if {positive, other} & {YES, NO}:
+        return positive == NO or other == YES
+    abuse, kindness = (
+        served.warm().predict(texts, mode="fast")[f"{output.name}_score"].to_numpy().mean()
+        for texts in (_ABUSE, _KINDNESS)
+    )
+    return bool(kindness - abuse > _CLEAR_GAP)

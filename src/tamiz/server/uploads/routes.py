@@ -67,12 +67,13 @@ async def _answer(request: Request, job: Job, folder: Path) -> Response:
             request, file.write, most=limits.upload_bytes, seconds=limits.transfer_seconds
         )
     with (folder / JOB).open("wb") as file:
-        pickle.dump(job, file)
+        # A model may be large, and this protocol writes its arrays without holding the loop up.
+        await asyncio.to_thread(pickle.dump, job, file, 5)
     worker = psutil.Popen(
         [sys.executable, "-P", "-m", "tamiz.server.uploads.worker"],
         cwd=folder,
         env=os.environ | {"TMPDIR": str(folder)},
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,  # its end tells the worker that the service has died
         stderr=subprocess.DEVNULL,  # a library's message may quote a post
         start_new_session=True,  # Ctrl-C is for the service, which lets it finish
     )
@@ -82,6 +83,7 @@ async def _answer(request: Request, job: Job, folder: Path) -> Response:
         with suppress(psutil.NoSuchProcess):
             worker.kill()
         worker.wait()
+        worker.stdin.close()
     if (folder / FAULT).exists():
         log.error((folder / FAULT).read_text("utf-8"))
     if worker.returncode:

@@ -1,7 +1,10 @@
 """Classifies the upload in the current folder, and leaves the reply or the refusal beside it."""
 
 import base64
+import os
 import pickle
+import shutil
+import threading
 import warnings
 import zipfile
 from contextlib import suppress
@@ -94,7 +97,16 @@ def _report(results: Path, job: Job) -> tuple[str | None, list[str]]:
     return page, [str(each.message) for each in caught if each.category is TamizWarning]
 
 
+def _clean_up_if_orphaned(folder: Path) -> None:
+    """A service that is killed cannot delete the posts."""
+    os.read(0, 1)
+    os.chdir(folder.parent)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_clean_up_if_orphaned, args=[Path.cwd()], daemon=True).start()
     try:
         Path(REPLY).write_bytes(as_json(answer(pickle.loads(Path(JOB).read_bytes()))))
     except TamizError as error:
