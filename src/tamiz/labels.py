@@ -34,7 +34,7 @@ def label_key(value: object) -> str | None:
 
 def label_keys(column: pl.Series) -> pl.Series:
     """`label_key` of every row."""
-    if column.dtype.is_nested():
+    if column.dtype.is_nested() or column.dtype == pl.Object:
         raise TamizError(f"Column {column.name!r} holds lists or records. Give one label a row.")
     text = column.cast(pl.String)
     keys = {value: label_key(value) for value in text.drop_nulls().unique()}

@@ -152,3 +152,9 @@ def test_the_last_fine_tuning_keeps_the_schedule_that_was_validated(
         progress=lambda stage, _, total: steps.update({stage.partition(":")[0]: total}),
     )
     assert steps["Fine-tuning on all rows"] == steps["Fine-tuning"] == 3
+
+
+def test_a_class_that_only_the_dev_file_has_is_named(posts, tiny_backbone):
+    dev = posts[200:].with_columns(odio=pl.col("odio").replace("Sí", "Sip"))
+    with pytest.raises(tamiz.TamizError, match="the --dev file has 'Sip'"):
+        tamiz.train(posts[:200], label="odio", backbone=tiny_backbone, dev=dev)

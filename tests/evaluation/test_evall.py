@@ -88,3 +88,44 @@ def test_classify_writes_a_submission(cli, tmp_path):
         {"test_case": "T", "id": "007", "value": "0"},
         {"test_case": "T", "id": "008", "value": "1"},
     ]
+
+
+def test_a_soft_list_says_no_as_a_hard_one_does(tmp_path):
+    scores = {"a": [0.9, 0.1, 0.8], "b": [0.2, 0.3, 0.7]}
+    results = {f"{name}_score": values for name, values in scores.items()}
+    results |= {f"{name}_pred": [v > 0.5 for v in values] for name, values in scores.items()}
+    hard, soft = tmp_path / "hard.json", tmp_path / "soft.json"
+    for path in (hard, soft):
+        tamiz.write_submission(results, path, test_case="T", label=["a", "b"], soft=path == soft)
+    for gold in (hard, save(tmp_path / "gold.json", [["a"], [], ["a", "b"]])):
+        found = tamiz.evaluate(gold, [hard, soft], label="x").to_dict()["runs"]
+        assert [run["accuracy"] for run in found] == [1, 1]
+
+
+@pytest.mark.parametrize("soft", [False, True])
+def test_an_output_that_does_not_apply_is_submitted_as_0(tmp_path, soft):
+    texts = ["Vete a la cocina, pinche vieja inútil", "Qué buen debate"]
+    results = tamiz.load().predict(texts, probabilities=True)
+    tamiz.write_submission(results, tmp_path / "r.json", test_case="T", label="target", soft=soft)
+    gold, classes = [results["target_pred"][0], "0"], tamiz.load().output("target").classes
+    found = tamiz.evaluate(gold, tmp_path / "r.json", label="x", classes=classes)
+    assert found.to_dict()["runs"][0]["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        ("x\tid\ttext\nx\t1\thola\n[A]\t2\tadiós\n", "utf-8"),
+        ("T\t1\tx\r\nT\t2\t[A]\r\n", "utf-16"),
+        ("T\t1\tx\rT\t2\t[A]\r", "utf-8-sig"),
+    ],
+)
+def test_three_columns_with_and_without_a_header(tmp_path, content, encoding):
+    (tmp_path / "gold.tsv").write_bytes(content.encode(encoding))
+    found = tamiz.evaluate(tmp_path / "gold.tsv", {"run": ["x", "[A]"]}, label="x")
+    assert found.to_dict()["runs"][0]["accuracy"] == 1
+
+
+def test_probabilities_of_no_class_are_named(tmp_path):
+    with pytest.raises(tamiz.TamizError, match="no value names a class"):
+        tamiz.evaluate(["a", "b"], save(tmp_path / "run.json", [{}, {}]), label="x")

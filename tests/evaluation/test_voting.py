@@ -75,3 +75,14 @@ def test_schemes_that_share_only_their_no_are_refused():
 def test_probabilities_vote_for_their_likeliest_class():
     soft = run([{"a": 0.2, "b": 0.8}, {"a": 0.6, "b": 0.4}])
     assert tamiz.vote([soft, soft], label="x").frame["x_pred"].to_list() == ["b", "a"]
+
+
+@pytest.mark.parametrize("other", [["OFFENSIVE", "NOT"], ["0", "0"]])
+def test_a_run_with_its_own_name_for_a_class_is_refused(other):
+    with pytest.raises(tamiz.TamizError, match="Give every run the same labels"):
+        tamiz.vote([run(["OFF", "NOT"] * 10), run(other * 10)], label="x")
+
+
+def test_a_run_may_never_give_a_class_and_may_hold_lists_of_one():
+    runs = [run("abc" * 10), run([["a"], ["b"], ["b"]] * 10)]
+    assert tamiz.vote(runs, label="x").frame["x_agreement"].to_list() == [1, 1, 0.5] * 10

@@ -178,3 +178,22 @@ def test_a_run_never_replaces_an_input(cli, train, tmp_path):
     assert done.code == 2
     assert "also an input" in done.err
     assert tamiz.read(tmp_path / "lyr.csv").equals(train)
+
+
+@pytest.mark.parametrize("positive", [None, "odio"])
+def test_a_test_with_no_positive_keeps_the_positive_class(positive):
+    texts = [f"{word} {n}" for word in ("idiota", "gracias") for n in range(6)]
+    rows = pl.DataFrame({"text": texts, "x": ["odio"] * 6 + ["neutro"] * 6})
+    found = tamiz.compare(rows, rows[6:], label="x", systems="bow-svm", positive=positive)
+    assert found.labels["x"].positive == "odio"
+
+
+def test_a_run_is_the_same_when_reused_and_holds_no_other_answers(tmp_path):
+    texts = [f"{word} {n}" for word in ("idiota", "gracias") for n in range(6)]
+    rows = pl.DataFrame({"text": texts, "x": ["1"] * 6 + ["0"] * 6, "x_pred": ["0"] * 12})
+    first, again = (
+        tamiz.compare(rows, rows, label="X", systems="bow-svm", output=tmp_path).runs["bow-svm"]
+        for _ in range(2)
+    )
+    assert first.schema == again.schema == dict.fromkeys(["text", "x", "X_pred"], pl.String)
+    assert first.equals(again)

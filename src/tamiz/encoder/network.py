@@ -48,8 +48,7 @@ class Network(nn.Module):
         except (OSError, ValueError) as error:
             raise TamizError(
                 f"The backbone {name!r} could not be loaded. Give a Hugging Face name or a folder "
-                "that holds an encoder; `abuse` needs no download. "
-                f"The cause: {str(error).splitlines()[0]}"
+                f"that holds an encoder. The cause: {str(error).splitlines()[0]}"
             ) from error
         if backbone.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
             raise TamizError(

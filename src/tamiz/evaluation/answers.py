@@ -9,6 +9,7 @@ import polars as pl
 
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.metrics import Array
+from tamiz.files.columns import name_key
 from tamiz.labels import NO, YES, Labels, label_key, label_keys
 
 MAX_CLASSES = 1000
@@ -44,11 +45,13 @@ class Task:
         for value in more:
             classes.setdefault(label_key(value), value)
         classes.pop(label_key(none), None)
+        if not classes:
+            raise TamizError(f"The gold column {gold.name!r} has only {none!r}. Leave --none out.")
         keys = list(classes)
         if label_key(positive) in keys:
             chosen = keys.index(label_key(positive))
         elif len(keys) == 2 and none is None and not multi_label:
-            chosen = keys.index(YES) if YES in keys else labels.positive()
+            chosen = keys.index(YES) if YES in keys else int(np.argmin([*labels.counts, 0][:2]))
         else:
             chosen = None
         return cls(gold.name, list(classes.values()), chosen, label_key(none), multi_label)
@@ -78,7 +81,9 @@ class Task:
         keys = label_keys(labels)
         order = {label_key(value): code for code, value in enumerate(self.classes)}
         codes = keys.replace_strict(order, default=-1, return_dtype=pl.Int64)
-        unknown = labels.filter((codes < 0) & keys.is_not_null() & keys.ne_missing(self.none))
+        # In a list, a submission's NO says that none of the labels applies.
+        blanks = [key for key in (self.none, NO if self.multi_label else None) if key]
+        unknown = labels.filter((codes < 0) & ~keys.is_in(blanks))
         if len(unknown):
             fix = "Correct the run, or name a class that the gold happens to lack with --class."
             if labels.dtype == pl.Boolean and len(self.classes) == 2:
@@ -89,15 +94,35 @@ class Task:
             )
         return codes.to_numpy()
 
-    def from_yes_no(self, values: pl.Series) -> pl.Series:
+    def from_yes_no(self, values: pl.Series, where: str) -> pl.Series:
         """Read a yes/no model's answers as the positive class and the other one."""
-        known = set(map(label_key, self.classes))
-        if values.dtype != pl.Boolean or len(known) != 2 or self.positive is None:
+        known = list(map(label_key, self.classes))
+        if values.dtype not in (pl.Boolean, pl.String) or len(known) != 2 or self.positive is None:
             return values
-        if set(label_keys(values.drop_nulls().unique())) <= known:
+        words = values.cast(pl.String).str.to_lowercase()
+        if not words.is_in(["true", "false"]).all():
+            return values
+        if set(known) == {YES, NO}:
+            output = values.name.removesuffix("_pred")
+            of_another_label = output != values.name and name_key(output) != name_key(self.label)
+            if known[self.positive] == NO and of_another_label:
+                raise TamizError(
+                    f"In {where}, true in {values.name!r} could mean the gold's true or, being "
+                    f"positive, its false. For the first, name the column '{self.label}_pred'. For "
+                    "the second, write the gold's classes as other words, such as fake and real."
+                )
+            return values
+        if values.dtype == pl.String and keys_in(values) <= set(known):
             return values
         yes, no = str(self.classes[self.positive]), str(self.classes[1 - self.positive])
-        return values.replace_strict({True: yes, False: no}, return_dtype=pl.String)
+        return words.replace_strict({"true": yes, "false": no}, return_dtype=pl.String)
+
+
+def keys_in(values: pl.Series) -> set[str | None]:
+    """Of every class that the values name."""
+    if isinstance(values.dtype, pl.Struct):
+        return set(map(label_key, values.struct.fields))
+    return set(label_keys(_long(values, multi_label=True)[1]).drop_nulls().unique())
 
 
 def is_labelled(values: pl.Series) -> Array:
@@ -110,7 +135,9 @@ def codes_of(marks: Array) -> Array:
 
 
 def likeliest(values: pl.Series) -> pl.Series:
-    """Each row's likeliest class, if the values are probabilities that sum to 1."""
+    """Each row's one class, if the values are lists of one or probabilities that sum to 1."""
+    if isinstance(values.dtype, pl.List) and (values.list.len() == 1).all():
+        return values.list.first()
     if not isinstance(values.dtype, pl.Struct) or _is_multi_label(values):
         return values
     rows, labels = _long(values, multi_label=False)
@@ -125,7 +152,9 @@ def _probabilities(values: pl.Series) -> Array:
 
 def _is_multi_label(values: pl.Series) -> bool:
     if isinstance(values.dtype, pl.Struct):
-        return not np.allclose(_probabilities(values.drop_nulls()).sum(axis=1), 1, atol=0.02)
+        # One label's shares may miss 1 by rounding, but only a little and in a few rows.
+        excess = _probabilities(values.drop_nulls()).sum(axis=1) - 1
+        return bool((excess > 0.11).any() or (abs(excess) > 0.02).sum() > len(excess) / 2)
     return values.dtype.is_nested()
 
 

@@ -1,7 +1,9 @@
 """The run formats of EvALL (three tab-separated columns) and PyEvALL (a JSON array)."""
 
 import csv
+import io
 import json
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -11,9 +13,12 @@ import polars as pl
 
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.matching import EVALL_FIELDS, check_ids, ids_of, optional_column
+from tamiz.evaluation.outputs import condition, outputs_of
 from tamiz.files import as_frame, atomic_path, column
 from tamiz.files.atomic import PathLike
-from tamiz.labels import YES, label_key, label_keys
+from tamiz.files.columns import is_text_name, name_key
+from tamiz.files.source import Source
+from tamiz.labels import NO, YES, label_key, label_keys
 
 NO_LABEL = "NO"
 
@@ -22,26 +27,30 @@ def is_evall(path: PathLike) -> bool:
     """Whether a file starts like a run in either format."""
     if not Path(path).is_file():
         return False
-    with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(8192)
+    try:
+        start = Source(path).head[:8192]
+    except TamizError:  # not text
+        return False
     if start.lstrip().startswith("["):
         return all(f'"{field}"' in start for field in EVALL_FIELDS)
-    rows = [line.split("\t") for line in islice(filter(None, start.split("\n")), 20)]
+    rows = [line.split("\t") for line in islice(filter(None, start.splitlines()), 20)]
+    if not rows or len(rows[0]) != 3 or "id" in map(name_key, rows[0]) or is_text_name(rows[0][1]):
+        return False
     # A header's first name does not come back as a value; a test case does.
-    return bool(rows) and len(rows[0]) == 3 and rows[0][0] in [row[0] for row in rows[1:]]
+    return rows[0][0] in [row[0] for row in rows[1:]]
 
 
 def read_evall(path: PathLike) -> pl.DataFrame:
     """The columns `test_case`, `id` and `value`: a label, a list of labels or probabilities."""
+    text = Source(path).read_text()
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
         rows = _json_rows(text) if text.lstrip().startswith("[") else _tab_rows(text)
         cases, ids, values = zip(*rows, strict=True)
         return pl.DataFrame([_text(cases), _text(ids), _values(values)], schema=EVALL_FIELDS)
     except (ValueError, TypeError, csv.Error, pl.exceptions.PolarsError) as error:
         raise TamizError(
-            f"Cannot read {path} as an EvALL run: {error}. Save it as UTF-8, with a test_case, "
-            "an id and a value for each item."
+            f"Cannot read {path} as an EvALL run: {error}. Give a test_case, an id and a value "
+            "for each item."
         ) from error
 
 
@@ -55,12 +64,22 @@ def _json_rows(text: str) -> list[list[Any]]:
 
 def _tab_rows(text: str) -> list[list[Any]]:
     rows: list[list[Any]] = []
-    for number, row in enumerate(csv.reader(text.split("\n"), delimiter="\t"), 1):
+    for number, row in enumerate(csv.reader(io.StringIO(text, newline=None), delimiter="\t"), 1):
         if len(row) == 3:
-            rows.append([*row[:2], json.loads(row[2]) if row[2][:1] in ("[", "{") else row[2]])
+            rows.append([*row[:2], _parsed(row[2])])
         elif "".join(row).strip():
             raise ValueError(f"line {number} has {len(row)} columns")
     return rows
+
+
+def _parsed(cell: str) -> Any:
+    """A list or probabilities, in JSON, or a label, which may itself be in brackets."""
+    try:
+        return json.loads(cell) if cell[:1] in ("[", "{") else cell
+    except ValueError:
+        if re.search("[\"',:]", cell):
+            raise
+        return cell
 
 
 def _text(values: Sequence[Any]) -> pl.Series:
@@ -71,6 +90,8 @@ def _values(values: Sequence[Any]) -> pl.Series:
     if any(isinstance(value, dict) for value in values):
         if not all(isinstance(value, dict) for value in values):
             raise ValueError("some values are probabilities and some are labels")
+        if not any(values):
+            raise ValueError("no value names a class")
         return pl.from_dicts(values, infer_schema_length=None).cast(pl.Float64).to_struct()
     if any(isinstance(value, list) for value in values):
         lists = [value if isinstance(value, list | None) else [value] for value in values]
@@ -100,11 +121,12 @@ def write_submission(
     if ids is None:
         ids = pl.int_range(1, len(frame) + 1, eager=True).cast(pl.String)
     check_ids(ids, "the results")
+    frame = _with_not_applying(frame, labels[0])
     unscored = ids.filter(column(frame, f"{labels[0]}_pred").is_null())
     if len(unscored):
         raise TamizError(
             f"A submission needs a value for every item, and {labels[0]!r} has none for id "
-            f"{listed(unscored)}. Give those rows a text, or remove them."
+            f"{listed(unscored)}. Give those rows enough text, or remove them."
         )
     values = _one_label(frame, labels[0], soft) if len(labels) == 1 else _many(frame, labels, soft)
     rows = [(test_case, *pair) for pair in zip(ids, values, strict=True)]
@@ -122,6 +144,20 @@ def submitted(outputs: Sequence[str], labels: Sequence[str]) -> list[str]:
     if not set(labels) <= set(outputs) or (not labels and len(outputs) != 1):
         raise TamizError(f"Name what to submit with --label. Choose from: {listed(outputs)}.")
     return list(dict.fromkeys(labels or outputs))
+
+
+def _with_not_applying(frame: pl.DataFrame, label: str) -> pl.DataFrame:
+    """As in AMI, a post that is not misogynous has the behaviour `0`."""
+    answers = column(frame, f"{label}_pred")
+    if answers.dtype == pl.Boolean or not answers.has_nulls():
+        return frame
+    if (parent := condition(outputs_of(frame), label)) is None:
+        return frame
+    unasked = answers.is_null() & frame[f"{parent}_pred"].is_not_null()
+    shares = [values.fill_null(0) for values in frame if values.name.startswith(f"{label}_p_")]
+    if shares:
+        shares.append(unasked.cast(pl.Float64).alias(f"{label}_p_{NO}"))
+    return frame.with_columns(answers.cast(pl.String).set(unasked, NO), *shares)
 
 
 def _cell(value: Any) -> str:
@@ -149,7 +185,10 @@ def _many(frame: pl.DataFrame, labels: list[str], soft: bool) -> list[Any]:
             f"Only yes/no outputs go in one list, unlike {listed(others)}. Submit that one alone."
         )
     if soft:
-        return pl.DataFrame({name: column(frame, f"{name}_score") for name in labels}).to_dicts()
+        scores = pl.DataFrame({name: column(frame, f"{name}_score") for name in labels})
+        return scores.with_columns(
+            (1 - scores.max_horizontal()).round(6).alias(NO_LABEL)
+        ).to_dicts()
     return [
         [label for label, key in row.items() if key == YES] or [NO_LABEL]
         for row in keys.iter_rows(named=True)

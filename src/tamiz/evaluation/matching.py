@@ -1,13 +1,18 @@
 """Put one table's rows in the order of another's: by id, else by position."""
 
+import re
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import product
 
 import polars as pl
 
 from tamiz.errors import TamizError, listed
 from tamiz.files import column, text_of
+from tamiz.files.columns import name_key
 
 EVALL_FIELDS = ("test_case", "id", "value")
+_ID_NAME = re.compile(r"(?i:(?<![a-z])id(?![a-z]))|[a-z]I[dD]$")
 
 
 def optional_column(frame: pl.DataFrame, *names: str | None) -> pl.Series | None:
@@ -32,8 +37,7 @@ def ids_of(values: pl.Series | None) -> pl.Series | None:
         return None
     if values.dtype.is_nested():
         raise TamizError(f"Column {values.name!r} holds lists or records. Name the ids with --id.")
-    text = values.cast(pl.String).str.strip_chars().replace("", None)
-    return text.str.strip_suffix(".0") if values.dtype.is_float() else text
+    return values.cast(pl.String).str.strip_chars().replace("", None).str.strip_suffix(".0")
 
 
 def check_ids(ids: pl.Series, where: str) -> None:
@@ -51,14 +55,30 @@ def check_ids(ids: pl.Series, where: str) -> None:
 
 
 def matched(
-    rows: pl.DataFrame, reference: pl.DataFrame, *, id: str | None, names: tuple[str, str]
+    runs: Mapping[str, pl.DataFrame], reference: pl.DataFrame, called: str, id: str | None
+) -> dict[str, pl.DataFrame]:
+    """Each run in the order of `reference`. A message names that one as it is `called`."""
+    wanted = ids_of(optional_column(reference, id, "id"))
+    ordered, unchecked = dict(runs), {called: reference}
+    for run, rows in runs.items():
+        name = f"run {run!r}"
+        if wanted is not None and (ids := ids_of(optional_column(rows, id, "id"))) is not None:
+            ordered[run] = _by_id(rows, reference, ids, wanted, name, called)
+        elif not _checked_by_text(rows, reference, name, called):
+            unchecked[name] = rows
+    if len(unchecked) > 1:
+        _check_other_ids(unchecked)
+    return ordered
+
+
+def _by_id(
+    rows: pl.DataFrame,
+    reference: pl.DataFrame,
+    ids: pl.Series,
+    wanted: pl.Series,
+    name: str,
+    reference_name: str,
 ) -> pl.DataFrame:
-    """`rows` in the order of `reference`. `names` is what to call the two in a message."""
-    name, reference_name = names
-    ids, wanted = (ids_of(optional_column(frame, id, "id")) for frame in (rows, reference))
-    if ids is None or wanted is None:
-        _check_positions(rows, reference, name, reference_name)
-        return rows
     if _have_several_test_cases(rows, reference):
         # In EvALL, an id is unique only within its test case.
         ids = rows["test_case"].cast(pl.String) + ":" + ids
@@ -85,15 +105,18 @@ def _have_several_test_cases(*frames: pl.DataFrame) -> bool:
     return is_evall and all("test_case" in f and f["test_case"].n_unique() > 1 for f in frames)
 
 
-def _check_positions(rows: pl.DataFrame, reference: pl.DataFrame, name: str, other: str) -> None:
+def _checked_by_text(rows: pl.DataFrame, reference: pl.DataFrame, name: str, other: str) -> bool:
+    """Whether both have texts. Rows that cannot match by position are an error."""
     fix = "With no id column in both, rows match by position. Name the ids with --id."
     if len(rows) != len(reference):
         raise TamizError(
             f"There are {len(rows):,} rows in {name} and {len(reference):,} in {other}. {fix}"
         )
     texts, wanted = optional_text(rows), optional_text(reference)
-    if texts is None or wanted is None or texts.equals(wanted):
-        return
+    if texts is None or wanted is None:
+        return False
+    if texts.equals(wanted):
+        return True
     differing = (_squeezed(texts) != _squeezed(wanted)).arg_true()
     if len(differing):
         first = differing[0]
@@ -101,6 +124,28 @@ def _check_positions(rows: pl.DataFrame, reference: pl.DataFrame, name: str, oth
             f"The text in row {listed(differing + 1, 5)} differs: {name} has "
             f"{listed([texts[first]])} where {other} has {listed([wanted[first]])}. {fix}"
         )
+    return True
+
+
+def _check_other_ids(tables: Mapping[str, pl.DataFrame]) -> None:
+    """Tables that match by position alone must not have ids that say otherwise."""
+    found = [(name, own) for name, table in tables.items() if (own := _possible_ids(table))]
+    for name, own in found[1:]:
+        first, earlier = found[0]
+        for ids, wanted in product(own, earlier):
+            if ids.equals(wanted):
+                continue
+            if name_key(ids.name) == name_key(wanted.name) or ids.sort().equals(wanted.sort()):
+                raise TamizError(
+                    f"Column {ids.name!r} of {name} and {wanted.name!r} of {first} differ in row "
+                    f"{listed((ids != wanted).arg_true() + 1, 5)}, so the rows cannot match by "
+                    "position. Give every file its ids under one name, and name it with --id."
+                )
+
+
+def _possible_ids(table: pl.DataFrame) -> list[pl.Series]:
+    named = (ids_of(c) for c in table if _ID_NAME.search(c.name) and not c.dtype.is_nested())
+    return [ids for ids in named if ids is not None and ids.drop_nulls().n_unique() == len(ids) > 1]
 
 
 def _squeezed(texts: pl.Series) -> pl.Series:

@@ -45,9 +45,14 @@ def load(source: Any) -> pl.DataFrame:
     """A file, a table or a bare sequence of labels, as a table."""
     if is_path(source) and is_evall(source):
         return read_evall(source)
+    index = getattr(getattr(source, "index", None), "name", None)  # where pandas may keep the ids
+    if index is not None and index not in getattr(source, "columns", ()):
+        source = source.reset_index(name=_BARE) if source.ndim == 1 else source.reset_index()
     records = isinstance(source, list) and source and isinstance(source[0], Mapping)
     if not records and (isinstance(source, list | tuple) or len(getattr(source, "shape", ())) == 1):
         values = source.tolist() if isinstance(source, np.ndarray) else source
+        if isinstance(values, list | tuple):
+            values = [each if isinstance(each, str | int) else _plain(each) for each in values]
         return pl.Series(_BARE, values, strict=False).to_frame()
     frame = as_frame(source)
     if is_path(source) and not is_table_file(source) and frame.width == 1:
@@ -55,8 +60,16 @@ def load(source: Any) -> pl.DataFrame:
     return frame
 
 
+def _plain(label: Any) -> Any:
+    """Polars would take pandas' blanks for words, and a set for no list."""
+    if isinstance(label, set | frozenset):
+        return sorted(label)
+    return None if str(label) in ("nan", "<NA>") else label
+
+
 def _unnamed_labels(frame: pl.DataFrame) -> pl.Series | None:
-    return frame[_BARE] if set(frame.columns) in ({_BARE}, set(EVALL_FIELDS)) else None
+    is_bare = frame.width <= 2 and frame.columns[-1:] == [_BARE]
+    return frame[_BARE] if is_bare or set(frame.columns) == set(EVALL_FIELDS) else None
 
 
 def gold_column(frame: pl.DataFrame, label: str) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 
 from tamiz.authors import author_labels, author_names
 from tamiz.errors import TamizError, listed
-from tamiz.evaluation.answers import Task, is_labelled
+from tamiz.evaluation.answers import Task, is_labelled, keys_in
 from tamiz.evaluation.contest import Answers, Contest
 from tamiz.evaluation.matching import matched, optional_column
 from tamiz.evaluation.metrics import Array, Tally
@@ -16,7 +16,7 @@ from tamiz.evaluation.resampling import Patterns, interval, p_value
 from tamiz.evaluation.result import Evaluation, MeanScore
 from tamiz.evaluation.runs import answer_column, gold_column, load, named
 from tamiz.files import column
-from tamiz.labels import label_key
+from tamiz.labels import NO, YES, label_key
 
 
 def evaluate(
@@ -63,16 +63,19 @@ def evaluate(
         names = author_names(rows, author)
         rows, id = author_labels(rows, names, [*labels, by] if by else labels), author
     ids = column(rows, id) if id else optional_column(rows, "id")
-    tables = {
-        name: matched(load(source), rows, id=id, names=(f"run {name!r}", "the gold"))
-        for name, source in sources.items()
-    }
-    contests = []
+    tables = matched({name: load(source) for name, source in sources.items()}, rows, "the gold", id)
+    contests, none_is_used = [], False
     for name, wanted in zip(labels, preds or [None] * len(labels), strict=True):  # type: ignore[list-item]
         truth = gold_column(rows, name)
         more = classes.get(name, ()) if isinstance(classes, Mapping) else classes
-        task = Task.of(truth, positive=positive, none=none, more=more)
+        # AMI's 0 is "no behaviour" in one column, and a plain no in the column beside it.
+        omitted = None if len(labels) > 1 and keys_in(truth) == {YES, NO} else none
+        task = Task.of(truth, positive=positive, none=omitted, more=more)
         labelled = is_labelled(truth)
+        if none is not None:
+            given = (answer_column(table, name, wanted, run) for run, table in tables.items())
+            used = set(map(label_key, more)).union(*map(keys_in, [truth, *given]))
+            none_is_used |= label_key(none) in used
         answers = {
             run: _answers(task, table.filter(labelled), wanted, run, positive)
             for run, table in tables.items()
@@ -84,6 +87,11 @@ def evaluate(
     if positive is not None and label_key(positive) not in map(label_key, known):
         raise TamizError(
             f"The positive class {positive!r} is not in the gold. Choose one of: {listed(known)}."
+        )
+    if label_key(none) is not None and not none_is_used:
+        raise TamizError(
+            f"--none names {none!r}, which is in neither the gold nor a run. "
+            f"Choose one of: {listed(known)}."
         )
     patterns = Patterns([matrix for contest in contests for matrix in contest.matrices()], seed)
     groups, rows = column(rows, by) if by else None, _ids_first(rows, ids)
@@ -97,7 +105,7 @@ def _answers(task: Task, table: pl.DataFrame, pred: str | None, run: str, positi
     values, where = answer_column(table, task.label, pred, run), f"run {run!r}"
     scores = optional_column(table, values.name.removesuffix("_pred") + "_score")
     if label_key(positive) in map(label_key, task.classes):
-        values = task.from_yes_no(values)
+        values = task.from_yes_no(values, where)
     return Answers(
         task.marks(values, where),
         task.shares(values, where),

@@ -1,5 +1,6 @@
 """`tamiz.vote`: one run out of several, in batches while their rows come in the same order."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from tamiz.files.atomic import PathLike, check_output
 from tamiz.labels import NO, Labels, label_key
 
 BATCH_ROWS = 100_000
+_OFTEN_ROWS, _OFTEN_SHARE = 10, 0.1
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def vote(
         check_output(output, filter(is_path, sources.values()))
         if all(map(is_table_file, sources.values())):
             with suppress(_OutOfStepError):
-                return count(_in_step(list(sources.values()), id))
+                return count(_in_step(sources, id))
     return count([_matched(list(sources), list(map(load, sources.values())), id)])
 
 
@@ -85,19 +87,17 @@ class _OutOfStepError(Exception):
 def _matched(names: list[str], tables: Sequence[Any], id: str | None) -> list[pl.DataFrame]:
     if id:
         column(tables[0], id)
-    return [tables[0]] + [
-        matched(table, tables[0], id=id, names=(f"run {name!r}", f"run {names[0]!r}"))
-        for name, table in zip(names[1:], tables[1:], strict=True)
-    ]
+    others = dict(zip(names[1:], tables[1:], strict=True))
+    return [tables[0], *matched(others, tables[0], f"run {names[0]!r}", id).values()]
 
 
-def _in_step(paths: list[PathLike], id: str | None) -> Iterator[list[pl.DataFrame]]:
+def _in_step(paths: dict[str, PathLike], id: str | None) -> Iterator[list[pl.DataFrame]]:
     hashes = []
-    for batches in zip_longest(*(read_batches(path, rows=BATCH_ROWS) for path in paths)):
+    for batches in zip_longest(*(read_batches(path, rows=BATCH_ROWS) for path in paths.values())):
         if any(batch is None for batch in batches):
             raise _OutOfStepError
         try:
-            tables = _matched(list(map(str, paths)), batches, id)
+            tables = _matched(list(paths), batches, id)
         except TamizError as error:
             raise _OutOfStepError from error
         if (ids := ids_of(optional_column(tables[0], id, "id"))) is not None:
@@ -119,7 +119,7 @@ class _Ballot:
 
     def results(self, parts: Iterable[Sequence[pl.DataFrame]]) -> Iterator[pl.DataFrame]:
         spellings: dict[str | None, Any] = {}
-        used: list[set[str | None]] = [set() for _ in self.names]
+        used = [Counter[str | None]() for _ in self.names]
         for tables in parts:
             answers = [
                 likeliest(answer_column(table, self.label, self.pred, name))
@@ -128,9 +128,9 @@ class _Ballot:
             alike = len({answer.dtype for answer in answers}) == 1
             labels = [Labels.of(each if alike else each.cast(pl.String)) for each in answers]
             for run, keys in zip(labels, used, strict=True):
-                for value in run.classes:
+                for value, count in zip(run.classes, run.counts.tolist(), strict=True):
                     spellings.setdefault(label_key(value), value)
-                    keys.add(label_key(value))
+                    keys[label_key(value)] += count
             order = {key: code for code, key in enumerate(spellings)}
             codes = [
                 np.array([*(order[label_key(value)] for value in run.classes), -1])[run.codes]
@@ -154,10 +154,17 @@ class _Ballot:
         self.kept += len(batch)
         return batch
 
-    def _check_same_labels(self, used: list[set[str | None]]) -> None:
+    def _check_same_labels(self, used: list[Counter[str | None]]) -> None:
+        """With no gold to list the classes, and a weak run may never give a rare one."""
+        often = max(_OFTEN_ROWS, self.rows * _OFTEN_SHARE)
         for name, keys in zip(self.names, used, strict=True):
             # `NO` beside `OFF` is also the no of a yes/no run.
-            if min(len(keys), len(used[0])) > 1 and keys & used[0] <= {NO}:
+            apart = min(len(keys), len(used[0])) > 1 and keys.keys() & used[0].keys() <= {NO}
+            renamed = all(
+                any(count >= often and key not in other for key, count in own.items())
+                for own, other in ((keys, used[0]), (used[0], keys))
+            )
+            if apart or renamed:
                 raise TamizError(
                     f"Run {name!r} answers {listed(sorted(map(str, keys)))}, and run "
                     f"{self.names[0]!r} answers {listed(sorted(map(str, used[0])))}. "

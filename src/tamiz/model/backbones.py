@@ -30,7 +30,10 @@ def default_backbone(examples: Examples, *, frozen: bool) -> str:
 def starting_network(name: str, columns: int, depth: float = 1) -> Network:
     """From the encoder of a tamiz model, or this share of a Hugging Face model's layers."""
     if name not in BUNDLED and not Path(name).is_file():
-        return Network.pretrained(name, columns, depth)
+        try:
+            return Network.pretrained(name, columns, depth)
+        except TamizError as error:
+            raise TamizError(f"{error} With --backbone abuse, nothing is downloaded.") from error
     encoders = load(name).encoders
     if not encoders:
         raise TamizError(f"The model {name!r} has no encoder to start from. Name another backbone.")

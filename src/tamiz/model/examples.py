@@ -74,6 +74,11 @@ def check_learnable(labels: Labels, groups: Array) -> None:
             f"rows, such as {listed(classes, 3)}. Give a column of at most {MOST_CLASSES} classes, "
             "with several rows each."
         )
+    if unseen := [value for value, count in zip(classes, labels.counts, strict=True) if not count]:
+        raise TamizError(
+            f"In column {name!r}, the --dev file has {listed(unseen)}, and the training file does "
+            "not. Write the classes the same way in both, or move some of those rows."
+        )
     sources = [len(np.unique(groups[labels.codes == code])) for code in range(len(classes))]
     lone = [value for value, count in zip(classes, sources, strict=True) if count < 2]
     if len(classes) - len(lone) < 2:

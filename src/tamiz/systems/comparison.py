@@ -118,7 +118,8 @@ def compare(
         evaluate, gold, label=names, positive=positive, by=by, none=none, rank_by=rank_by, seed=seed
     )
     # Scoring the gold against itself finds a wrong column or option before hours of training.
-    score({"gold": pl.DataFrame([column(gold, name) for name in names])})
+    known = {each.name: _scored(each, [], [positive, none]) for each in labels}
+    score({"gold": pl.DataFrame([column(gold, name) for name in names])}, classes=known)
     for message in _doubts(experiment, gold):
         note(message)
     if given.second_corpus is not None:
@@ -151,7 +152,7 @@ def compare(
     scored = score(
         answers,
         families={name: chosen[name].family for name in runs},
-        classes={each.name: _predicted(each, answers.values()) for each in labels},
+        classes={each.name: _scored(each, answers.values(), [positive, none]) for each in labels},
     )
     return Comparison(scored.labels, scored.means, runs, seconds, skipped, notes)
 
@@ -164,16 +165,16 @@ def _run(
     folder: RunFolder | None,
     progress: Progress,
 ) -> tuple[pl.DataFrame, float]:
+    # Another model's answers and scores, left in the file, would be read as this run's.
+    stale = {name_key(f"{x.name}_{end}") for x in experiment.labels for end in ("pred", "score")}
+    rows = pl.DataFrame([values for values in gold if name_key(values.name) not in stale])
     key = fingerprint(system, experiment, gold)
     if folder and (kept := folder.load(name, key)):
-        return kept
+        return rows.with_columns(experiment.restored(kept[0])), kept[1]
     system.check_installed()
     started = time.process_time()
-    answers = experiment.answers(system, name, progress)
+    run = rows.with_columns(experiment.answers(system, name, progress))
     seconds = round(time.process_time() - started, 2)
-    # Another model's scores, left in the file, would be read as this run's.
-    stale = [f"{label.name}_score" for label in experiment.labels]
-    run = gold.drop(stale, strict=False).with_columns(answers)
     if folder:
         folder.save(name, key, run, seconds)
     return run, seconds
@@ -195,9 +196,10 @@ def _check_no_leak(labels: list[str], inputs: list[str]) -> None:
         )
 
 
-def _predicted(label: Labels, answers: Iterable[pl.DataFrame]) -> list[Any]:
-    """The classes that some run predicts: the gold may lack a rare one."""
+def _scored(label: Labels, answers: Iterable[pl.DataFrame], named: list[Any]) -> list[Any]:
+    """The gold may lack a class that is one of two, is named by an option, or is predicted."""
     keys = {key for run in answers for key in label_keys(run[f"{label.name}_pred"]).unique()}
+    keys |= set(map(label_key, label.classes if len(label.classes) == 2 else named))
     return [value for value in label.classes if label_key(value) in keys]
 
 

@@ -91,6 +91,17 @@ class Experiment:
             columns.append(_values(label, codes).alias(f"{label.name}_pred"))
         return pl.DataFrame(columns)
 
+    def restored(self, run: pl.DataFrame) -> pl.DataFrame:
+        """The `answers` in a run that was saved, with the types that a CSV file loses."""
+        columns = []
+        for label in self.labels:
+            name, order = f"{label.name}_pred", map(label_key, label.classes)
+            codes = label_keys(run[name]).replace_strict(
+                list(order), range(len(label.classes)), default=-1, return_dtype=pl.Int64
+            )
+            columns.append(_values(label, codes.to_numpy()).alias(name))
+        return pl.DataFrame(columns)
+
     def seen_in_training(self) -> int:
         """How many test texts are also among those that their model learns from."""
         learnt_keys, keys = text_keys(self.train["text"]), text_keys(self.test["text"])

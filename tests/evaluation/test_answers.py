@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import tamiz
+
+
+def scored(gold, run, **options):
+    return tamiz.evaluate(gold, {"run": run}, label="x", **options).to_dict()["runs"][0]
+
+
+@pytest.mark.parametrize("yes", [True, "True", "TRUE"])
+def test_a_true_or_false_run_is_read_by_the_positive_class(yes):
+    no = False if yes is True else "False"
+    assert scored(["Fake", "True"], [yes, no], positive="Fake")["accuracy"] == 1
+
+
+def test_a_run_that_is_always_true_flags_everything():
+    assert scored(["Fake", "True", "True"], [True] * 3, positive="Fake")["positive_f1"] == 0.5
+
+
+def test_true_for_a_class_called_false_is_ambiguous_under_another_name():
+    assert scored([False, True], {"x_pred": [False, True]}, positive=False)["accuracy"] == 1
+    with pytest.raises(tamiz.TamizError, match="could mean"):
+        scored([False, True], {"fake_pred": [True, False]}, pred="fake_pred", positive=False)
+
+
+def test_a_rounded_row_of_probabilities_still_has_one_label():
+    gold = pl.DataFrame({"x": [{"a": 0.4, "b": 0.3, "c": c} for c in (0.3, 0.3, 0.25)]})
+    assert scored(gold, ["a"] * 3)["accuracy"] == 1
+
+
+def test_a_class_that_the_gold_lacks_is_the_rarer():
+    found = tamiz.evaluate(["neutro"] * 2, {"a": ["odio", "neutro"]}, label="x", classes=["odio"])
+    assert found.labels["x"].positive == "odio"
+
+
+@pytest.mark.parametrize("blank", [np.nan, pd.NA])
+@pytest.mark.parametrize("holder", [list, lambda labels: np.array(labels, object)])
+def test_a_blank_from_pandas_is_no_class(blank, holder):
+    assert scored(holder(["a", "b", blank]), ["a", "b", "b"])["accuracy"] == 1
+
+
+def test_sets_are_lists_of_labels():
+    assert scored([{"a", "b"}, {"a"}], [["b", "a"], ["b"]])["accuracy"] == 0.5
+
+
+def test_none_must_name_a_class_and_leave_one():
+    with pytest.raises(tamiz.TamizError, match="--none names 'nda'"):
+        scored(["a", "nada"], ["a", "a"], none="nda")
+    with pytest.raises(tamiz.TamizError, match="has only 'nada'"):
+        scored(["nada"], ["nada"], none="nada")
+
+
+def test_none_spares_a_yes_or_no_label_beside_the_others():
+    gold = {"mis": [1, 1, 0, 0], "cat": ["a", "b", "0", "0"]}
+    run = {"mis_pred": [1, 1, 1, 0], "cat_pred": ["a", "b", "a", "0"]}
+    found = tamiz.evaluate(gold, {"run": run}, label=["mis", "cat"], none="0").labels
+    assert found["mis"].runs[0].macro_f1 == pytest.approx((4 / 5 + 2 / 3) / 2)
+    assert found["cat"].classes == ["a", "b"]
