@@ -59,3 +59,15 @@ def test_none_spares_a_yes_or_no_label_beside_the_others():
     found = tamiz.evaluate(gold, {"run": run}, label=["mis", "cat"], none="0").labels
     assert found["mis"].runs[0].macro_f1 == pytest.approx((4 / 5 + 2 / 3) / 2)
     assert found["cat"].classes == ["a", "b"]
+    with pytest.raises(tamiz.TamizError, match="--none names '1'"):
+        tamiz.evaluate(gold, {"run": run}, label=["mis", "cat"], none="1")
+
+
+def test_probabilities_of_no_label_make_a_list():
+    gold = pl.DataFrame({"x": [{"a": 1, "b": 0}, {"a": 0, "b": 1}, {"a": 0, "b": 0}]})
+    assert scored(gold, [["a"], ["b"], []])["accuracy"] == 1
+
+
+def test_0_in_a_list_is_a_label_like_any_other():
+    with pytest.raises(tamiz.TamizError, match="unknown: 0"):
+        scored([[1], [2]], [[0, 1], [0, 2]])

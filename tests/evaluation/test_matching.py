@@ -48,3 +48,21 @@ def test_ids_written_as_floats_match_in_a_submission(tmp_path):
     rows = [{"test_case": "T", "id": float(id), "value": value} for id, value in REVERSED.rows()]
     (tmp_path / "run.json").write_text(json.dumps(rows), encoding="utf-8")
     assert accuracy(GOLD, tmp_path / "run.json", id="tweet_id") == 1
+
+
+def test_ids_that_merely_differ_show_no_other_order():
+    run = {"odio_pred": [1, 1, 0, 0]}
+    assert accuracy(GOLD, run | {"tweet_id": ["011", "012", "013", "014"]}) == 1
+    assert accuracy(GOLD, run | {"post_id": [b"\xff", b"\xfe", b"\xfd", b"\xfc"]}) == 1
+    gold = GOLD.with_columns(note_id=pl.Series([1, 2, 3, 4]))
+    assert accuracy(gold, run | {"tweet_id": GOLD["tweet_id"], "note_id": [2, 3, 4, 5]}) == 1
+
+
+def test_a_submission_takes_its_ids_from_a_pandas_index(tmp_path):
+    gold = pd.DataFrame({"id": [3, 1, 4, 2], "odio": [1, 0, 1, 0]}).set_index("id")
+    tamiz.write_submission(gold.assign(odio_pred=gold["odio"]), tmp_path / "r.json", test_case="T")
+    assert accuracy(gold, tmp_path / "r.json") == 1
+
+
+def test_an_index_of_labels_is_not_the_answers():
+    assert accuracy([1, 0], pd.Series([0, 1], pd.Index([1, 0], name="odio"))) == 0

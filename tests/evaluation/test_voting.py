@@ -86,3 +86,10 @@ def test_a_run_with_its_own_name_for_a_class_is_refused(other):
 def test_a_run_may_never_give_a_class_and_may_hold_lists_of_one():
     runs = [run("abc" * 10), run([["a"], ["b"], ["b"]] * 10)]
     assert tamiz.vote(runs, label="x").frame["x_agreement"].to_list() == [1, 1, 0.5] * 10
+
+
+def test_a_run_that_gives_two_labels_shows_that_they_are_two_classes():
+    runs = [run("xy" * 10), run("xz" * 10)]
+    assert tamiz.vote([*runs, run("yz" * 10)], label="x").rows == 20
+    with pytest.raises(tamiz.TamizError, match="Give every run the same labels"):
+        tamiz.vote([run("x" * 20), *runs], label="x")

@@ -168,7 +168,7 @@ def test_each_attribute_comes_from_the_first_model_that_covers_it(start, own_mod
 
 
 @pytest.mark.parametrize("rude_rows", [20, 40])
-@pytest.mark.parametrize("classes", [("borrar", "dejar"), ("tóxico", "no"), (1, 0)])
+@pytest.mark.parametrize("classes", [("borrar", "dejar"), ("tóxico", "no"), (1, 0), (2, 1)])
 def test_toxicity_is_of_the_harmful_class_whichever_is_positive(start, classes, rude_rows):
     rude = [f"cállate pinche idiota {n}, eres una basura" for n in range(rude_rows)]
     kind = [f"muchas gracias {n}, qué buena nota" for n in range(30)]

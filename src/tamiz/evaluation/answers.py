@@ -13,6 +13,8 @@ from tamiz.files.columns import name_key
 from tamiz.labels import NO, YES, Labels, label_key, label_keys
 
 MAX_CLASSES = 1000
+NO_LABEL = "NO"
+"""In a submission's list of labels, that none of them applies."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,9 @@ class Task:
         keys = label_keys(labels)
         order = {label_key(value): code for code, value in enumerate(self.classes)}
         codes = keys.replace_strict(order, default=-1, return_dtype=pl.Int64)
-        # In a list, a submission's NO says that none of the labels applies.
-        blanks = [key for key in (self.none, NO if self.multi_label else None) if key]
-        unknown = labels.filter((codes < 0) & ~keys.is_in(blanks))
+        unknown = labels.filter((codes < 0) & keys.is_not_null() & keys.ne_missing(self.none))
+        if self.multi_label:
+            unknown = unknown.filter(unknown.cast(pl.String) != NO_LABEL)
         if len(unknown):
             fix = "Correct the run, or name a class that the gold happens to lack with --class."
             if labels.dtype == pl.Boolean and len(self.classes) == 2:
@@ -153,8 +155,8 @@ def _probabilities(values: pl.Series) -> Array:
 def _is_multi_label(values: pl.Series) -> bool:
     if isinstance(values.dtype, pl.Struct):
         # One label's shares may miss 1 by rounding, but only a little and in a few rows.
-        excess = _probabilities(values.drop_nulls()).sum(axis=1) - 1
-        return bool((excess > 0.11).any() or (abs(excess) > 0.02).sum() > len(excess) / 2)
+        gaps = abs(_probabilities(values.drop_nulls()).sum(axis=1) - 1)
+        return bool((gaps > 0.11).any() or (gaps > 0.02).sum() > len(gaps) / 2)
     return values.dtype.is_nested()
 
 

@@ -12,15 +12,20 @@ from typing import Any
 import polars as pl
 
 from tamiz.errors import TamizError, listed
-from tamiz.evaluation.matching import EVALL_FIELDS, check_ids, ids_of, optional_column
+from tamiz.evaluation.answers import NO_LABEL, keys_in
+from tamiz.evaluation.matching import (
+    EVALL_FIELDS,
+    check_ids,
+    ids_of,
+    optional_column,
+    with_ids_from_index,
+)
 from tamiz.evaluation.outputs import condition, outputs_of
 from tamiz.files import as_frame, atomic_path, column
 from tamiz.files.atomic import PathLike
 from tamiz.files.columns import is_text_name, name_key
 from tamiz.files.source import Source
 from tamiz.labels import NO, YES, label_key, label_keys
-
-NO_LABEL = "NO"
 
 
 def is_evall(path: PathLike) -> bool:
@@ -34,7 +39,7 @@ def is_evall(path: PathLike) -> bool:
     if start.lstrip().startswith("["):
         return all(f'"{field}"' in start for field in EVALL_FIELDS)
     rows = [line.split("\t") for line in islice(filter(None, start.splitlines()), 20)]
-    if not rows or len(rows[0]) != 3 or "id" in map(name_key, rows[0]) or is_text_name(rows[0][1]):
+    if not rows or len(rows[0]) != 3 or name_key(rows[0][1]) == "id" or is_text_name(rows[0][1]):
         return False
     # A header's first name does not come back as a value; a test case does.
     return rows[0][0] in [row[0] for row in rows[1:]]
@@ -114,7 +119,7 @@ def write_submission(
     or `["NO"]`. `soft` gives probabilities instead, from the `X_p_<class>` columns.
     With no id column, items are numbered from 1.
     """
-    frame = as_frame(results)
+    frame = as_frame(with_ids_from_index(results))
     outputs = [name.removesuffix("_pred") for name in frame.columns if name.endswith("_pred")]
     labels = submitted(outputs, [label] if isinstance(label, str) else label or ())
     ids = ids_of(column(frame, id) if id else optional_column(frame, "id"))
@@ -149,7 +154,8 @@ def submitted(outputs: Sequence[str], labels: Sequence[str]) -> list[str]:
 def _with_not_applying(frame: pl.DataFrame, label: str) -> pl.DataFrame:
     """As in AMI, a post that is not misogynous has the behaviour `0`."""
     answers = column(frame, f"{label}_pred")
-    if answers.dtype == pl.Boolean or not answers.has_nulls():
+    is_a_class = NO in keys_in(answers) or f"{label}_p_{NO}" in frame.columns
+    if answers.dtype == pl.Boolean or is_a_class or not answers.has_nulls():
         return frame
     if (parent := condition(outputs_of(frame), label)) is None:
         return frame

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import product
+from itertools import product, starmap
+from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from tamiz.errors import TamizError, listed
 from tamiz.files import column, text_of
@@ -29,6 +31,19 @@ def optional_text(frame: pl.DataFrame) -> pl.Series | None:
         with suppress(TamizError):
             return text_of(frame)
     return None
+
+
+def is_id_name(name: Any) -> bool:
+    return isinstance(name, str) and bool(_ID_NAME.search(name))
+
+
+def with_ids_from_index(data: Any) -> Any:
+    """A pandas table or column may keep its ids in its index. A column's labels become `value`."""
+    index: Any = getattr(data, "index", None)
+    name = getattr(index, "name", None)
+    if not is_id_name(name) or not index.is_unique or name in getattr(data, "columns", ()):
+        return data
+    return data.reset_index(name=EVALL_FIELDS[-1]) if data.ndim == 1 else data.reset_index()
 
 
 def ids_of(values: pl.Series | None) -> pl.Series | None:
@@ -128,24 +143,31 @@ def _checked_by_text(rows: pl.DataFrame, reference: pl.DataFrame, name: str, oth
 
 
 def _check_other_ids(tables: Mapping[str, pl.DataFrame]) -> None:
-    """Tables that match by position alone must not have ids that say otherwise."""
+    """Tables that match by position alone must not have ids that show another order."""
     found = [(name, own) for name, table in tables.items() if (own := _possible_ids(table))]
     for name, own in found[1:]:
         first, earlier = found[0]
+        if any(starmap(pl.Series.equals, product(own, earlier))):
+            continue
         for ids, wanted in product(own, earlier):
-            if ids.equals(wanted):
-                continue
-            if name_key(ids.name) == name_key(wanted.name) or ids.sort().equals(wanted.sort()):
+            moved = (ids != wanted) & ids.is_in(wanted.implode())
+            alike = name_key(ids.name) == name_key(wanted.name) or (moved | (ids == wanted)).all()
+            if alike and moved.any():
                 raise TamizError(
                     f"Column {ids.name!r} of {name} and {wanted.name!r} of {first} differ in row "
-                    f"{listed((ids != wanted).arg_true() + 1, 5)}, so the rows cannot match by "
-                    "position. Give every file its ids under one name, and name it with --id."
+                    f"{listed(moved.arg_true() + 1, 5)}, so the rows cannot match by position. "
+                    "Give every file its ids under one name, and name it with --id."
                 )
 
 
 def _possible_ids(table: pl.DataFrame) -> list[pl.Series]:
-    named = (ids_of(c) for c in table if _ID_NAME.search(c.name) and not c.dtype.is_nested())
-    return [ids for ids in named if ids is not None and ids.drop_nulls().n_unique() == len(ids) > 1]
+    plain = table.select(cs.numeric() | cs.string())
+    named = (ids_of(values) for values in plain if is_id_name(values.name) and _is_key(values))
+    return [ids for ids in named if ids is not None]
+
+
+def _is_key(values: pl.Series) -> bool:
+    return values.drop_nulls().n_unique() == len(values) > 1
 
 
 def _squeezed(texts: pl.Series) -> pl.Series:

@@ -11,7 +11,7 @@ import polars as pl
 
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.evall import is_evall, read_evall
-from tamiz.evaluation.matching import EVALL_FIELDS, optional_column
+from tamiz.evaluation.matching import EVALL_FIELDS, is_id_name, optional_column, with_ids_from_index
 from tamiz.files import as_frame
 
 _BARE = "value"
@@ -45,9 +45,7 @@ def load(source: Any) -> pl.DataFrame:
     """A file, a table or a bare sequence of labels, as a table."""
     if is_path(source) and is_evall(source):
         return read_evall(source)
-    index = getattr(getattr(source, "index", None), "name", None)  # where pandas may keep the ids
-    if index is not None and index not in getattr(source, "columns", ()):
-        source = source.reset_index(name=_BARE) if source.ndim == 1 else source.reset_index()
+    source = with_ids_from_index(source)
     records = isinstance(source, list) and source and isinstance(source[0], Mapping)
     if not records and (isinstance(source, list | tuple) or len(getattr(source, "shape", ())) == 1):
         values = source.tolist() if isinstance(source, np.ndarray) else source
@@ -68,7 +66,7 @@ def _plain(label: Any) -> Any:
 
 
 def _unnamed_labels(frame: pl.DataFrame) -> pl.Series | None:
-    is_bare = frame.width <= 2 and frame.columns[-1:] == [_BARE]
+    is_bare = [name for name in frame.columns if not is_id_name(name)] == [_BARE]
     return frame[_BARE] if is_bare or set(frame.columns) == set(EVALL_FIELDS) else None
 
 

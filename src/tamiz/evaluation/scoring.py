@@ -65,14 +65,14 @@ def evaluate(
     ids = column(rows, id) if id else optional_column(rows, "id")
     tables = matched({name: load(source) for name, source in sources.items()}, rows, "the gold", id)
     contests, none_is_used = [], False
+    spared = [] if none is None else _yes_no_among_others(rows, labels)
     for name, wanted in zip(labels, preds or [None] * len(labels), strict=True):  # type: ignore[list-item]
         truth = gold_column(rows, name)
         more = classes.get(name, ()) if isinstance(classes, Mapping) else classes
-        # AMI's 0 is "no behaviour" in one column, and a plain no in the column beside it.
-        omitted = None if len(labels) > 1 and keys_in(truth) == {YES, NO} else none
+        omitted = None if name in spared else none
         task = Task.of(truth, positive=positive, none=omitted, more=more)
         labelled = is_labelled(truth)
-        if none is not None:
+        if omitted is not None:
             given = (answer_column(table, name, wanted, run) for run, table in tables.items())
             used = set(map(label_key, more)).union(*map(keys_in, [truth, *given]))
             none_is_used |= label_key(none) in used
@@ -99,6 +99,12 @@ def evaluate(
         {c.task.label: c.scores(patterns, rows, groups, families) for c in contests},
         _means(contests, patterns, families) if len(contests) > 1 else [],
     )
+
+
+def _yes_no_among_others(gold: pl.DataFrame, labels: list[str]) -> list[str]:
+    """AMI's 0 is "no behaviour" in one column, and a plain no in the column beside it."""
+    found = [name for name in labels if keys_in(gold_column(gold, name)) == {YES, NO}]
+    return found if found != labels else []
 
 
 def _answers(task: Task, table: pl.DataFrame, pred: str | None, run: str, positive: Any) -> Answers:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import combinations, zip_longest
 from typing import Any
 
 import numpy as np
@@ -157,16 +157,16 @@ class _Ballot:
     def _check_same_labels(self, used: list[Counter[str | None]]) -> None:
         """With no gold to list the classes, and a weak run may never give a rare one."""
         often = max(_OFTEN_ROWS, self.rows * _OFTEN_SHARE)
-        for name, keys in zip(self.names, used, strict=True):
+        for (first, a), (second, b) in combinations(enumerate(used), 2):
             # `NO` beside `OFF` is also the no of a yes/no run.
-            apart = min(len(keys), len(used[0])) > 1 and keys.keys() & used[0].keys() <= {NO}
-            renamed = all(
-                any(count >= often and key not in other for key, count in own.items())
-                for own, other in ((keys, used[0]), (used[0], keys))
+            apart = first == 0 and min(len(a), len(b)) > 1 and a.keys() & b.keys() <= {NO}
+            only_a, only_b = (
+                {k for k in x if x[k] >= often and k not in y} for x, y in [(a, b), (b, a)]
             )
-            if apart or renamed:
+            together = any(only_a & run.keys() and only_b & run.keys() for run in used)
+            if apart or (only_a and only_b and not together):
                 raise TamizError(
-                    f"Run {name!r} answers {listed(sorted(map(str, keys)))}, and run "
-                    f"{self.names[0]!r} answers {listed(sorted(map(str, used[0])))}. "
+                    f"Run {self.names[second]!r} answers {listed(sorted(map(str, b)))}, and run "
+                    f"{self.names[first]!r} answers {listed(sorted(map(str, a)))}. "
                     "Give every run the same labels."
                 )

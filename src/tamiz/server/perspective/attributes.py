@@ -72,9 +72,9 @@ def covered_attributes(models: Iterable[Served]) -> dict[str, Attribute]:
 
 def _scores_the_harmless(served: Served, output: Output) -> bool:
     """The positive class is by default the rarer, which in a moderation queue is the clean one."""
-    positive, other = map(label_key, output.classes[:: -1 if output.positive else 1])
-    if {positive, other} & {YES, NO}:
-        return positive == NO or other == YES
+    keys = list(map(label_key, output.classes))
+    if NO in keys and keys[output.positive or 0] == YES:
+        return False
     abuse, kindness = (
         served.warm().predict(texts, mode="fast")[f"{output.name}_score"].to_numpy().mean()
         for texts in (_ABUSE, _KINDNESS)
