@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,11 @@ def label_keys(column: pl.Series) -> pl.Series:
     return text.replace_strict(keys, default=None, return_dtype=pl.String)
 
 
+def _coded(keys: pl.Series, known: Iterable[str | None]) -> NDArray[np.int64]:
+    order = {key: code for code, key in enumerate(known)}
+    return keys.replace_strict(order, default=-1, return_dtype=pl.Int64).to_numpy()
+
+
 @dataclass(frozen=True)
 class Labels:
     """A label column as classes, each in its commonest spelling, and a code a row (-1: blank)."""
@@ -65,13 +71,15 @@ class Labels:
             .unique("key", keep="first")
             .sort("value")
         )
-        order = {key: code for code, key in enumerate(spellings["key"])}
-        codes = keys.replace_strict(order, default=-1, return_dtype=pl.Int64)
-        return cls(column.name, spellings["value"].to_list(), codes.to_numpy())
+        return cls(column.name, spellings["value"].to_list(), _coded(keys, spellings["key"]))
 
     @property
     def counts(self) -> NDArray[np.int64]:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.classes))
+
+    def codes_of(self, column: pl.Series) -> NDArray[np.int64]:
+        """Of another column, among these classes: -1 for a blank or any other."""
+        return _coded(label_keys(column), map(label_key, self.classes))
 
     def has(self, value: object) -> bool:
         return label_key(value) in map(label_key, self.classes)

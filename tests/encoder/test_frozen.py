@@ -17,9 +17,9 @@ def blend_inputs(monkeypatch):
     """The held-out margins of the last encoder trained, and the class codes of their rows."""
     seen, blended = [], neural.blended
 
-    def watched(model, margins, codes, window_counts):
+    def watched(model, margins, codes, window_counts, **options):
         seen[:] = margins[-1], codes
-        return blended(model, margins, codes, window_counts)
+        return blended(model, margins, codes, window_counts, **options)
 
     monkeypatch.setattr(neural, "blended", watched)
     return seen

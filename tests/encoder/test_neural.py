@@ -1,17 +1,20 @@
+import os
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 import torch
 import transformers
+from safetensors.numpy import load, save
 
 import tamiz
 from tamiz.encoder import checkpoints, finetuning, fitting
 from tamiz.encoder.export import export, restore
 from tamiz.encoder.network import Network
-from tamiz.model.backbones import MULTILINGUAL, default_backbone
+from tamiz.model.backbones import MULTILINGUAL, default_backbone, origins
 from tamiz.model.examples import Examples
 from tamiz.model.finetuned import one_fold
 from tamiz.model.folds import stratified_folds
@@ -158,3 +161,55 @@ def test_a_class_that_only_the_dev_file_has_is_named(posts, tiny_backbone):
     dev = posts[200:].with_columns(odio=pl.col("odio").replace("Sí", "Sip"))
     with pytest.raises(tamiz.TamizError, match="the --dev file has 'Sip'"):
         tamiz.train(posts[:200], label="odio", backbone=tiny_backbone, dev=dev)
+
+
+def test_the_dev_file_changes_no_class_and_holds_out_no_training_text(posts, tiny_backbone):
+    rows = posts.with_columns(odio=pl.col("odio") == "Sí").unique("texto", maintain_order=True)
+    dev = rows[150:].with_columns(pl.col("odio").cast(pl.Float64))
+    options = {"label": "odio", "backbone": Path(tiny_backbone), "frozen": True}
+    model = tamiz.train(rows[:200], dev=dev, **options)
+    assert model.predict(["idiota"])["odio_pred"].dtype == pl.Boolean
+    assert model.card["outputs"]["odio"]["held_out"]["rows"] == len(rows) - 200
+    for unfit, says in ((dev[:50], "no text that is not"), (dev.drop("odio"), "In the --dev file")):
+        with pytest.raises(tamiz.TamizError, match=says):
+            tamiz.train(rows[:200], dev=unfit, **options)
+
+
+@pytest.mark.parametrize(
+    ("damage", "says"),
+    [("tokenizer", "no tokenizer"), ("names", "no weights named"), ("cut", "could not be loaded")],
+)
+def test_a_backbone_that_is_not_whole_is_refused(tiny_backbone, tmp_path, damage, says):
+    folder = shutil.copytree(tiny_backbone, tmp_path / "backbone")
+    weights = folder / "model.safetensors"
+    if damage == "tokenizer":
+        for path in (*folder.glob("tokenizer*"), *folder.glob("vocab*")):
+            path.unlink()
+    elif damage == "names":
+        renamed = {f"module.{name}": values for name, values in load(weights.read_bytes()).items()}
+        weights.write_bytes(save(renamed))
+    else:
+        weights.write_bytes(weights.read_bytes()[:-100])
+    with pytest.raises(tamiz.TamizError, match=says):
+        Network.pretrained(str(folder), 1)
+
+
+def test_checkpoints_are_not_taken_up_with_other_weights(posts, tiny_backbone, tmp_path):
+    folder, steps = shutil.copytree(tiny_backbone, tmp_path / "backbone"), []
+    options = {"label": "odio", "backbone": folder, "checkpoints": tmp_path / "saved"}
+    model = tamiz.train(posts[:40], **options)
+    os.utime(folder / "model.safetensors", (0, 0))
+    tamiz.train(posts[:40], progress=lambda stage, *_: steps.append(stage), **options)
+    assert any(stage.startswith("Fine") for stage in steps)
+    model.save(tmp_path / "first.tamiz")
+    assert origins([str(tmp_path / "first.tamiz")]) == ["first.tamiz", "backbone"]
+
+
+def test_a_cut_backbone_keeps_a_sound_configuration(tiny_backbone, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_backbone)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 3}
+    config = transformers.ModernBertConfig(vocab_size=len(tokenizer), pad_token_id=0, **sizes)
+    for part in (tokenizer, transformers.ModernBertModel(config)):
+        part.save_pretrained(tmp_path)
+    encoder = export(Network.pretrained(str(tmp_path), 1, depth=2 / 3))
+    assert len(restore(encoder).backbone.layers) == 2

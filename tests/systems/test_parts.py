@@ -88,6 +88,10 @@ def test_word_vectors(tmp_path, header):
     assert np.allclose(from_file(path, ["niño", "2"]), [[0.6, 0.8], [0, 0]])
     assert np.allclose(from_file(path, ["sol"]), [[1, 0]])
     assert np.allclose(from_file(path, ["luna"]), [[0, 0]])
+    with pytest.raises(TamizError, match="none of the texts' words"):
+        from_file(path, [f"palabra{n}" for n in range(50)])
+    path.write_text("luna\t0 2\n", encoding="utf-8")
+    assert np.allclose(from_file(path, ["luna"]), [[0, 1]])
     path.write_text("esto no son vectores", encoding="utf-8")
     with pytest.raises(TamizError, match="not a file of word vectors"):
         from_file(path, ["sol"])

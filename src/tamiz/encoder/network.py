@@ -7,11 +7,12 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 import transformers
+from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from tamiz.encoder.fitting import best_device, mixed_precision, padded
 from tamiz.encoder.pieces import Splitter
-from tamiz.errors import TamizError
+from tamiz.errors import TamizError, listed
 from tamiz.text.compiled import Array
 from tamiz.text.rendering import render
 from tamiz.text.tokens import Tokens
@@ -42,13 +43,16 @@ class Network(nn.Module):
                 config = transformers.AutoConfig.from_pretrained(name)
                 if depth < 1:
                     config.num_hidden_layers = math.ceil(depth * config.num_hidden_layers)
-                backbone = transformers.AutoModel.from_pretrained(
-                    name, config=config, dtype=torch.float32
+                    if getattr(config, "layer_types", None):
+                        config.layer_types = config.layer_types[: config.num_hidden_layers]
+                backbone, report = transformers.AutoModel.from_pretrained(
+                    name, config=config, dtype=torch.float32, output_loading_info=True
                 )
-        except (OSError, ValueError) as error:
+            _check_whole(backbone, report["missing_keys"], len(tokenizer))
+        except (OSError, ValueError, SafetensorError) as error:
             raise TamizError(
                 f"The backbone {name!r} could not be loaded. Give a Hugging Face name or a folder "
-                f"that holds an encoder. The cause: {str(error).splitlines()[0]}"
+                f"that holds an encoder. The cause: {str(error).splitlines()[0].rstrip('.')}."
             ) from error
         if backbone.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
             raise TamizError(
@@ -104,6 +108,14 @@ class Network(nn.Module):
         head = self.head_matrix()
         texts = render(tokens, windows, folded=self.splitter.folded)
         return self.vectors(texts) @ head[:-1] + head[-1]
+
+
+def _check_whole(backbone: transformers.PreTrainedModel, missing: set[str], pieces: int) -> None:
+    """Where weights or a tokenizer are missing, transformers makes them up."""
+    if lacking := sorted(name for name in missing if not name.startswith("pooler.")):
+        raise ValueError(f"it has no weights named {listed(lacking, 2)}.")
+    if pieces < getattr(backbone.config, "vocab_size", 0) / 2:
+        raise ValueError("it has no tokenizer that fits its weights. Save that beside them.")
 
 
 @contextmanager

@@ -38,3 +38,10 @@ def starting_network(name: str, columns: int, depth: float = 1) -> Network:
     if not encoders:
         raise TamizError(f"The model {name!r} has no encoder to start from. Name another backbone.")
     return Network(restore(encoders[0]).backbone, encoders[0].splitter, columns)
+
+
+def origins(backbones: list[str]) -> list[str]:
+    """Their names without this machine's folders, and what any model file itself started from."""
+    names = [Path(name).name if Path(name).exists() else name for name in backbones]
+    cards = [load(name).card for name in backbones if name not in BUNDLED and Path(name).is_file()]
+    return names + [name for card in cards for name in card.get("started_from", [])]

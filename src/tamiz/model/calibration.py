@@ -52,7 +52,9 @@ def sweep(scores: Array, targets: Array) -> tuple[Array, Array, Array]:
     return (ranked[last] + ranked[last + 1]) / 2, last + 1, np.cumsum(targets[order])[last]
 
 
-def with_decision_rule(output: Output, chances: Array, targets: Array) -> Output:
+def with_decision_rule(
+    output: Output, chances: Array, targets: Array, shares: Array | None = None
+) -> Output:
     """The threshold or the priorities that serve F1 best.
 
     A threshold fitted to the labels themselves follows their noise, so each row counts as its
@@ -60,7 +62,7 @@ def with_decision_rule(output: Output, chances: Array, targets: Array) -> Output
     """
     if output.positive is None:
         expected = (targets + chances) / 2
-        shares = (targets.sum(0) + 1) / len(targets)
+        shares = (targets.sum(0) + 1) / len(targets) if shares is None else shares
         options = [replace(output, priorities=(shares**-p).tolist()) for p in _PRIORITY_POWERS]
 
         def macro_f1(option: Output) -> float:

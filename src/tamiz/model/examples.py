@@ -1,5 +1,6 @@
 """A user's labelled table, checked and ready to learn from."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,7 @@ import polars as pl
 
 from tamiz.errors import TamizError, listed
 from tamiz.files import as_frame, column, text_of
-from tamiz.labels import Labels
+from tamiz.labels import Labels, label_keys
 from tamiz.model.outputs import Output, laid_out
 from tamiz.text.column import as_texts
 from tamiz.text.compiled import Array
@@ -20,7 +21,8 @@ Names = str | Sequence[str]
 
 
 def as_names(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+    given = [names] if isinstance(names, str | os.PathLike) else names or ()
+    return list(dict.fromkeys(map(str, given)))
 
 
 @dataclass(frozen=True)
@@ -40,27 +42,56 @@ class Examples:
         names = as_names(label)
         if not names:
             raise TamizError("No label column is named. Name one with --label (in Python, label=).")
-        frames = [as_frame(part) for part in (data, dev) if part is not None]
-        texts = pl.concat([as_texts(text_of(frame, text)) for frame in frames])
+        frame = as_frame(data)
+        texts = as_texts(text_of(frame, text))
         if texts.name in names:
             raise TamizError(
                 f"Column {texts.name!r} would be both the text and the label. "
                 "Name the text column with --text (in Python, text=)."
             )
+        keys = column(frame, group).cast(pl.String) if group else texts
+        held = None if dev is None else _dev_columns(as_frame(dev), text, names, texts)
+        texts = texts if held is None else pl.concat([texts, held[0]])
         tokens = tokenise(texts)
-        has_text = np.diff(tokens.bounds) > 0
+        has_text, is_dev = np.diff(tokens.bounds) > 0, np.arange(len(texts)) >= len(frame)
         labels = []
-        for name in names:
-            parts = [column(frame, name).to_frame() for frame in frames]
-            values = pl.concat(parts, how="vertical_relaxed").to_series()
-            with_text = pl.when(pl.Series(has_text)).then(values).alias(name)
-            labels.append(Labels.of(pl.select(with_text).to_series()))
-        is_dev = np.arange(len(texts)) >= len(frames[0])
-        keys = column(frames[0], group).cast(pl.String) if group else texts.filter(~is_dev)
+        for number, name in enumerate(names, 1):
+            with_text = pl.when(pl.Series(has_text[~is_dev])).then(column(frame, name)).alias(name)
+            found = Labels.of(pl.select(with_text).to_series())
+            if held is not None:
+                found = _extended(found, held[number]).without(~has_text)
+            labels.append(found)
         ranks = keys.rank("dense").cast(pl.Int64).fill_null(-1).to_numpy()
         groups = np.concatenate([ranks, np.full(is_dev.sum(), -1)])
         groups[groups < 0] = len(groups) + 1 + np.arange((groups < 0).sum())
         return cls(texts, tokens, labels, groups, is_dev)
+
+
+def _dev_columns(
+    frame: pl.DataFrame, text: Names | None, labels: list[str], learnt: pl.Series
+) -> list[pl.Series]:
+    """Its texts, then its labels. A copy of a training text is not held out, so it is left out."""
+    try:
+        texts = as_texts(text_of(frame, text))
+        columns = [texts, *(column(frame, name) for name in labels)]
+    except TamizError as error:
+        raise TamizError(f"In the --dev file: {error}") from error
+    new = ~texts.is_in(learnt.implode())
+    if not new.any():
+        raise TamizError("The --dev file has no text that is not in training. Give other rows.")
+    return [values.filter(new) for values in columns]
+
+
+def _extended(labels: Labels, dev: pl.Series) -> Labels:
+    """With the dev file's rows too. The classes stay as the training file writes them."""
+    codes = labels.codes_of(dev)
+    if len(unseen := dev.filter(label_keys(dev).is_not_null() & pl.Series(codes < 0))):
+        raise TamizError(
+            f"In column {labels.name!r}, the --dev file has {listed(unseen.unique().sort())}, and "
+            "the training file does not. Write the classes the same way in both, or move some of "
+            "those rows."
+        )
+    return replace(labels, codes=np.concatenate([labels.codes, codes]))
 
 
 def check_learnable(labels: Labels, groups: Array) -> None:
@@ -73,11 +104,6 @@ def check_learnable(labels: Labels, groups: Array) -> None:
             f"Column {name!r} has {len(classes):,} different values in {labels.counts.sum():,} "
             f"rows, such as {listed(classes, 3)}. Give a column of at most {MOST_CLASSES} classes, "
             "with several rows each."
-        )
-    if unseen := [value for value, count in zip(classes, labels.counts, strict=True) if not count]:
-        raise TamizError(
-            f"In column {name!r}, the --dev file has {listed(unseen)}, and the training file does "
-            "not. Write the classes the same way in both, or move some of those rows."
         )
     sources = [len(np.unique(groups[labels.codes == code])) for code in range(len(classes))]
     lone = [value for value, count in zip(classes, sources, strict=True) if count < 2]

@@ -16,6 +16,7 @@ from tamiz.progress import Progress
 from tamiz.text.compiled import Array
 
 FOLDS = 5
+_SAVED = ("*.json", "*.safetensors", "*.bin")  # of a backbone in a folder
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class Lessons:
     def _fingerprint(self) -> str:
         """Names a run, so that a checkpoint is never taken up with other data or settings."""
         paths = [locate(name) if name in BUNDLED else Path(name) for name in self.backbones]
-        changed = [path.stat().st_mtime_ns for path in paths if path.exists()]
+        inside = sorted(file for path in paths for kind in _SAVED for file in path.glob(kind))
+        changed = [path.stat().st_mtime_ns for path in (*paths, *inside) if path.is_file()]
         digest = hashlib.sha256(repr((self.backbones, changed, self.model.card["seed"])).encode())
         tokens = self.examples.tokens
         for array in (tokens.data, tokens.offsets, self.codes, self.targets, self.folds):

@@ -2,13 +2,12 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from tamiz.encoder.export import check_exportable
 from tamiz.errors import TamizError
-from tamiz.model.backbones import are_articles, default_backbone, starting_network
+from tamiz.model.backbones import are_articles, default_backbone, origins, starting_network
 from tamiz.model.blending import blended
 from tamiz.model.examples import Examples
 from tamiz.model.finetuned import finetuned_encoder, one_fold
@@ -33,7 +32,7 @@ def add_encoders(
         frozen = frozen or are_articles(examples)
         backbones = [default_backbone(examples, frozen=frozen)]
     lessons = Lessons(model, examples, backbones, checkpoints, progress)
-    if has_dev := examples.is_dev.any():
+    if has_dev := bool(examples.is_dev.any()):
         held = lessons.dev
     else:
         held = lessons.learnt if frozen else one_fold(lessons.codes, lessons.folds)
@@ -41,7 +40,8 @@ def add_encoders(
         if len(np.unique(column[column >= 0])) < 2:
             raise TamizError(
                 f"The held-out rows have fewer than two classes of {output.name!r}, so the blend "
-                "cannot be learnt. Label more rows, or give a --dev file that has them."
+                "cannot be learnt. Label more rows, or give a --dev file that has them in texts "
+                "that are not in training."
             )
     for name in backbones:  # a bad one shows now, not after hours of training
         check_exportable(starting_network(name, 1))
@@ -50,7 +50,9 @@ def add_encoders(
     encoders, margins = zip(*(learn(lessons, n, held) for n in range(len(backbones))), strict=True)
     reading = model.read(examples.texts.filter(held))
     ngram_margins = reading.pool(model.ngram.margins).margins if has_dev else out_of_fold[held]
-    names = [Path(name).name if Path(name).exists() else name for name in backbones]
-    card = model.card | {"started_from": names, "frozen": frozen}
+    card = model.card | {"started_from": origins(backbones), "frozen": frozen}
     model = replace(model, encoders=encoders, card=card)
-    return blended(model, [ngram_margins, *margins], lessons.codes[held], reading.window_counts)
+    # One fold of whole groups has whatever mix of classes those groups have.
+    typical = has_dev or frozen or not model.card["group"]
+    sources, codes = [ngram_margins, *margins], lessons.codes[held]
+    return blended(model, sources, codes, reading.window_counts, typical=typical)

@@ -86,21 +86,22 @@ class Experiment:
                 progress(name, done + fold / len(self.splits), len(self.labels))
                 learnt, answered = learnt[worded[learnt]], answered[asked[answered]]
                 y = _values(label, label.codes[learnt])
-                predicted = clone(untrained).fit(self.train[learnt], y).predict(self.test[answered])
+                try:
+                    fitted = clone(untrained).fit(self.train[learnt], y)
+                except TamizError as error:
+                    part = " from one fold's rows" if len(self.splits) > 1 else ""
+                    raise TamizError(
+                        f"{name} cannot learn {label.name!r}{part}. {error}"
+                    ) from error
+                predicted = fitted.predict(self.test[answered])
                 codes[answered] = [label.classes.index(value) for value in predicted.tolist()]
             columns.append(_values(label, codes).alias(f"{label.name}_pred"))
         return pl.DataFrame(columns)
 
     def restored(self, run: pl.DataFrame) -> pl.DataFrame:
         """The `answers` in a run that was saved, with the types that a CSV file loses."""
-        columns = []
-        for label in self.labels:
-            name, order = f"{label.name}_pred", map(label_key, label.classes)
-            codes = label_keys(run[name]).replace_strict(
-                list(order), range(len(label.classes)), default=-1, return_dtype=pl.Int64
-            )
-            columns.append(_values(label, codes.to_numpy()).alias(name))
-        return pl.DataFrame(columns)
+        pairs = ((label, run[f"{label.name}_pred"]) for label in self.labels)
+        return pl.DataFrame([_values(x, x.codes_of(saved)).alias(saved.name) for x, saved in pairs])
 
     def seen_in_training(self) -> int:
         """How many test texts are also among those that their model learns from."""

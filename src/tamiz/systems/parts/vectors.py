@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from huggingface_hub import hf_hub_download
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 
@@ -16,6 +16,7 @@ from tamiz.systems.parts.base import Matrix
 from tamiz.systems.parts.grams import Grams
 
 _TABLE_NAMES = ("word_embeddings.weight", "tok_embeddings.weight", "embed_tokens.weight")
+_MANY_WORDS = 50
 
 WordVectors = Callable[[Sequence[str]], Matrix]
 """Gives a row of length 1 for each word, or of zeros where the word is unknown."""
@@ -41,6 +42,8 @@ def from_file(path: Path, words: Sequence[str]) -> Matrix:
             f"{path} is not a file of word vectors in UTF-8 ({error}). Each line needs a word and "
             "its numbers, separated by spaces, as in fastText's .vec files."
         ) from error
+    if len(words) >= _MANY_WORDS and found.keys().isdisjoint(words):
+        raise TamizError(f"{path} has none of the texts' words. Give vectors of their language.")
     return normalize(np.array([found.get(word, unknown) for word in words]))
 
 
@@ -51,7 +54,7 @@ def _places(path: Path, version: tuple[int, int]) -> dict[str, int]:
     start = 0
     with path.open("rb") as lines:
         for line in lines:
-            word, _, numbers = line.rstrip().partition(b" ")
+            word, _, numbers = line.rstrip().replace(b"\t", b" ").partition(b" ")
             # The optional first line, "count size", has a single number after its first word.
             if b" " in numbers:
                 places.setdefault(word.decode("utf-8" if start else "utf-8-sig"), start)
@@ -70,7 +73,11 @@ def from_encoder(name: str, words: Sequence[str]) -> Matrix:
 def _embedding_table(name: str) -> tuple[Tokenizer, Matrix]:
     tokenizer = Tokenizer.from_file(_encoder_file(name, "tokenizer.json"))
     tokenizer.no_padding()
-    with safe_open(_encoder_file(name, "model.safetensors"), "numpy") as weights:
+    try:
+        file = safe_open(_encoder_file(name, "model.safetensors"), "numpy")
+    except SafetensorError as error:
+        raise TamizError(f"The weights of {name!r} are damaged. Copy them again.") from error
+    with file as weights:
         tables = [
             key
             for key in weights.keys()  # noqa: SIM118 (not a dict)
