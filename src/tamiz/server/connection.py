@@ -13,7 +13,8 @@ _UPGRADE = re.compile(rb"\r\nupgrade:", re.IGNORECASE)
 class Connection(HttpToolsProtocol):
     _outside_body = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
+        data = bytes(data)
         if self.scope is None and _UPGRADE.search(data.partition(b"\r\n\r\n")[0]):
             return self._hand_over(data)
         self._outside_body += len(data)
