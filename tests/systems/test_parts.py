@@ -5,7 +5,7 @@ from scipy import sparse, stats
 from sklearn.feature_selection import chi2, mutual_info_classif
 from sklearn.neighbors import KNeighborsClassifier
 
-from tamiz import TamizError
+from tamiz.errors import TamizError, TamizWarning
 from tamiz.systems.language import language, language_of
 from tamiz.systems.parts import normalisers as n
 from tamiz.systems.parts.classifiers import svm
@@ -88,7 +88,7 @@ def test_word_vectors(tmp_path, header):
     assert np.allclose(from_file(path, ["niño", "2"]), [[0.6, 0.8], [0, 0]])
     assert np.allclose(from_file(path, ["sol"]), [[1, 0]])
     assert np.allclose(from_file(path, ["luna"]), [[0, 0]])
-    with pytest.raises(TamizError, match="none of the texts' words"):
+    with pytest.warns(TamizWarning, match="none of the texts' words"):
         from_file(path, [f"palabra{n}" for n in range(50)])
     path.write_text("luna\t0 2\n", encoding="utf-8")
     assert np.allclose(from_file(path, ["luna"]), [[0, 1]])

@@ -1,5 +1,6 @@
 """Word vectors, from a `.vec` file or an encoder's embedding table. Neither needs PyTorch."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import islice
@@ -11,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 
-from tamiz.errors import TamizError
+from tamiz.errors import TamizError, TamizWarning
 from tamiz.systems.parts.base import Matrix
 from tamiz.systems.parts.grams import Grams
 
@@ -43,7 +44,7 @@ def from_file(path: Path, words: Sequence[str]) -> Matrix:
             "its numbers, separated by spaces, as in fastText's .vec files."
         ) from error
     if len(words) >= _MANY_WORDS and found.keys().isdisjoint(words):
-        raise TamizError(f"{path} has none of the texts' words. Give vectors of their language.")
+        warnings.warn(f"{path} has none of the texts' words.", TamizWarning, stacklevel=2)
     return normalize(np.array([found.get(word, unknown) for word in words]))
 
 
