@@ -3,7 +3,7 @@
 import base64
 import os
 import pickle
-import shutil
+import sys
 import threading
 import warnings
 import zipfile
@@ -97,16 +97,16 @@ def _report(results: Path, job: Job) -> tuple[str | None, list[str]]:
     return page, [str(each.message) for each in caught if each.category is TamizWarning]
 
 
-def _clean_up_if_orphaned(folder: Path) -> None:
+def _clean_up_if_orphaned() -> None:
     """A service that is killed cannot delete the posts."""
     os.read(0, 1)
-    os.chdir(folder.parent)
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
+    # Becoming another program stops the work first, which would otherwise write more files.
+    delete = "import os, shutil; shutil.rmtree(os.getcwd(), ignore_errors=True)"
+    os.execv(sys.executable, [sys.executable, "-I", "-c", delete])
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_clean_up_if_orphaned, args=[Path.cwd()], daemon=True).start()
+    threading.Thread(target=_clean_up_if_orphaned, daemon=True).start()
     try:
         Path(REPLY).write_bytes(as_json(answer(pickle.loads(Path(JOB).read_bytes()))))
     except TamizError as error:
