@@ -44,7 +44,8 @@ def label_keys(column: pl.Series) -> pl.Series:
     return text.replace_strict(keys, default=None, return_dtype=pl.String)
 
 
-def _coded(keys: pl.Series, known: Iterable[str | None]) -> NDArray[np.int64]:
+def coded(keys: pl.Series, known: Iterable[str | None]) -> NDArray[np.int64]:
+    """Each key's place among the `known` ones, or -1."""
     order = {key: code for code, key in enumerate(known)}
     return keys.replace_strict(order, default=-1, return_dtype=pl.Int64).to_numpy()
 
@@ -71,7 +72,7 @@ class Labels:
             .unique("key", keep="first")
             .sort("value")
         )
-        return cls(column.name, spellings["value"].to_list(), _coded(keys, spellings["key"]))
+        return cls(column.name, spellings["value"].to_list(), coded(keys, spellings["key"]))
 
     @property
     def counts(self) -> NDArray[np.int64]:
@@ -79,7 +80,7 @@ class Labels:
 
     def codes_of(self, column: pl.Series) -> NDArray[np.int64]:
         """Of another column, among these classes: -1 for a blank or any other."""
-        return _coded(label_keys(column), map(label_key, self.classes))
+        return coded(label_keys(column), map(label_key, self.classes))
 
     def has(self, value: object) -> bool:
         return label_key(value) in map(label_key, self.classes)

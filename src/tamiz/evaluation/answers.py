@@ -10,7 +10,7 @@ import polars as pl
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.metrics import Array
 from tamiz.files.columns import name_key
-from tamiz.labels import NO, YES, Labels, label_key, label_keys
+from tamiz.labels import NO, YES, Labels, coded, label_key, label_keys
 
 MAX_CLASSES = 1000
 NO_LABEL = "NO"
@@ -81,9 +81,10 @@ class Task:
 
     def _codes(self, labels: pl.Series, where: str) -> Array:
         keys = label_keys(labels)
-        order = {label_key(value): code for code, value in enumerate(self.classes)}
-        codes = keys.replace_strict(order, default=-1, return_dtype=pl.Int64)
-        unknown = labels.filter((codes < 0) & keys.is_not_null() & keys.ne_missing(self.none))
+        codes = coded(keys, map(label_key, self.classes))
+        unknown = labels.filter(
+            keys.is_not_null() & keys.ne_missing(self.none) & pl.Series(codes < 0)
+        )
         if self.multi_label:
             unknown = unknown.filter(unknown.cast(pl.String) != NO_LABEL)
         if len(unknown):
@@ -94,7 +95,7 @@ class Task:
                 f"In {where}, these labels are unknown: {listed(unknown.unique().sort())}. The "
                 f"classes of {self.label!r} in the gold are {listed(self.classes)}. {fix}"
             )
-        return codes.to_numpy()
+        return codes
 
     def from_yes_no(self, values: pl.Series, where: str) -> pl.Series:
         """Read a yes/no model's answers as the positive class and the other one."""

@@ -17,7 +17,7 @@ _FEWEST_ROWS, _LEAST_OF_USUAL = 3, 0.1  # held out of a class, to learn its bias
 
 
 def blended(
-    model: Model, margins: list[Array], codes: Array, window_counts: Array, *, typical: bool = True
+    model: Model, margins: list[Array], codes: Array, window_counts: Array, *, typical: bool
 ) -> Model:
     outputs, reports = [], dict(model.card["outputs"])
     for output, column in zip(model.outputs, codes.T, strict=True):
