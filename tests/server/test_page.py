@@ -5,12 +5,18 @@ from playwright.sync_api import expect
 
 import tamiz
 
-SLOW = 120_000
+expect.set_options(timeout=120_000)  # these tests are not of speed
+
 DROP = """([name, content]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([content], name));
   document.getElementById("drop").dispatchEvent(
     new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+# As on a busy machine, so that a step which forgets to wait fails every time.
+LATE_ANSWERS = """{
+  const prompt = fetch;
+  fetch = (...asked) => new Promise((go) => setTimeout(go, 200)).then(() => prompt(...asked));
 }"""
 
 
@@ -28,6 +34,7 @@ def visit(browser):
 
         contexts.append(browser.new_context(**{"locale": "es-MX"} | options))
         page = contexts[-1].new_page()
+        page.add_init_script(LATE_ANSWERS)
         page.route("**/*", only_the_service)
         page.on("pageerror", faults.append)
         page.goto(service.url + path)
@@ -41,6 +48,7 @@ def visit(browser):
 
 def test_scores_and_marked_words_follow_the_typing(service, visit):
     page, text = visit(service), "😂😂 <img src=x> eres un pendejo"
+    page.locator("#post").click()  # waits for the box to appear, which typing does not
     page.locator("#post").press_sequentially(text)
     [row] = tamiz.load().predict([text]).to_dicts()
     expect(page.locator("#marked")).to_have_text(text)
@@ -54,7 +62,7 @@ def test_scores_and_marked_words_follow_the_typing(service, visit):
     expect(page.locator("#reading")).to_be_hidden()
     page.locator("#post").fill("Hola")
     page.locator("#model").select_option("fake-news")
-    expect(page.locator("#verdict")).to_contain_text("at least", timeout=SLOW)
+    expect(page.locator("#verdict")).to_contain_text("at least")
     expect(page.locator("#notice")).to_contain_text("No facts are checked")
 
 
@@ -62,10 +70,10 @@ def test_a_dropped_file_comes_back_with_its_report(service, visit):
     page = visit(service, locale="en-GB", viewport={"width": 360, "height": 700})
     expect(page.locator("#drop")).to_be_visible()
     page.evaluate(DROP, ["Año <b>1.CSV", "n,dijo\n1,Qué idiota\n2,Buenos días\n"])
-    expect(page.locator("#file-error")).to_contain_text("Choose the column", timeout=SLOW)
+    expect(page.locator("#file-error")).to_contain_text("Choose the column")
     page.get_by_label("Text column").select_option("dijo")
     page.get_by_role("button", name="Classify again").click()
-    expect(page.locator("#file-status")).to_have_text("Año <b>1.CSV · rows: 2", timeout=SLOW)
+    expect(page.locator("#file-status")).to_have_text("Año <b>1.CSV · rows: 2")
     for link, ending, holds in (
         ("#classified", "classified.csv", r"n,dijo,toxic_pred.*\s+1,Qué idiota,true"),
         ("#report", "report.html", r'<html lang="en"'),
@@ -90,4 +98,4 @@ def test_it_asks_for_the_key(start, visit, own_model):
 
 def test_the_api_documentation_works_offline(service, visit):
     page = visit(service, "/docs")
-    expect(page.get_by_text("/v1/classify").first).to_be_visible(timeout=SLOW)
+    expect(page.get_by_text("/v1/classify").first).to_be_visible()
