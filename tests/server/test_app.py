@@ -58,7 +58,9 @@ def test_generated_requests_get_documented_answers(service):
     ]
 
     @given(strategies.one_of(cases))
-    @settings(max_examples=100, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=100, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    )
     def check(case):
         checks = [not_a_server_error, response_schema_conformance]
         case.call_and_validate(base_url=service.url, checks=checks)
