@@ -137,6 +137,27 @@ def test_an_archive_by_its_file_or_its_folder(saved, tmp_path):
     assert read(path).rows() == read(tmp_path).rows() == expected
 
 
+def test_an_archives_long_posts_are_whole(saved, tmp_path):
+    start = "Tú & yo https://t.co/a vamos a decirlo todo, de una vez y sin prisa"
+    cut = f"@ana {start.replace('&', '&amp;')}… https://t.co/b"
+    texts = [("10:00:01", cut), ("10:00:01", "Otro del hilo"), ("11:00:00", cut)]
+    reply = {"user_mentions": [{"screen_name": "ana"}]}
+    tweets = [
+        {"id_str": "1", "full_text": text, "created_at": f"Wed May 01 {at} +0000 2024"}
+        for at, text in texts
+    ]
+    content = json.dumps([{"tweet": tweet | {"entities": reply}} for tweet in tweets])
+    path = saved(f"window.YTD.tweets.part0 = {content}", "tweets.js")
+    saved("window.YTD.note_tweet.part0 = [ ]", "note-tweet.js")
+    before = read(path)
+    core = {"text": f"{start}, @beto: eres un idiota", "mentions": [{"screenName": "beto"}]}
+    content = json.dumps([{"noteTweet": {"createdAt": "2024-05-01T10:00:00.000Z", "core": core}}])
+    saved(f"window.YTD.note_tweet.part0 = {content}", "note-tweet.js")
+    for found in (read(path), read(tmp_path)):
+        assert found.select("text", "mentions").row(0) == (f"@ana {core['text']}", ["ana", "beto"])
+        assert found[1:].equals(before[1:])
+
+
 def test_telegram(saved):
     frame = read(saved(json.dumps(TELEGRAM), "result.json"))
     assert frame["text"].to_list() == [None, "hola @beto!", "sí"]

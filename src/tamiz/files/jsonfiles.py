@@ -10,6 +10,7 @@ import polars as pl
 from tamiz.errors import TamizError, listed
 from tamiz.files.columns import is_text_name
 from tamiz.files.exports import telegram, twitter
+from tamiz.files.exports.long_posts import with_whole_posts
 from tamiz.files.records import frame_of, parse_lines
 from tamiz.files.schemas import common_schema, conform
 from tamiz.files.source import Source
@@ -25,27 +26,38 @@ def open_json(source: Source) -> Table:
         source.suffix in (".jsonl", ".ndjson") or _RECORD_A_LINE.search(start)
     ):
         return _open_lines(source)
+    try:
+        document = _document(source)
+    except TamizError as error:
+        if getattr(error.__cause__, "msg", "") == "Extra data" and start.startswith("{"):
+            return _open_lines(source)
+        raise
+    if telegram.recognises(document):
+        return telegram.open_chats(source.name, document)
+    items = document.get("statuses", document) if isinstance(document, dict) else document
+    items = items if isinstance(items, list) else [items]
+    if any(map(twitter.recognises, items[:20])):
+        tweets, notes = twitter.read_items(source.name, items)
+        if ARCHIVE_PREFIX.match(start):
+            for path in sorted(source.path.parent.glob("note-tweet*.js")):
+                tweets = with_whole_posts(tweets, _document(Source(path)))
+        return Table.of(source.name, tweets, notes)
+    return Table.of(source.name, frame_of(_records(document, source.name)))
+
+
+def _document(source: Source) -> Any:
     text = source.read_text()
     if prefix := ARCHIVE_PREFIX.match(text):
         text = re.sub(r"[^\n]", " ", prefix[0]) + text[prefix.end() :].rstrip().removesuffix(";")
     try:
-        document = json.loads(text, strict=False)
+        return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and start.startswith("{"):
-            return _open_lines(source)
         raise TamizError(
             f"Line {error.lineno}, column {error.colno} of {source.name} is not valid JSON "
             f"({error.msg}). Mend it or export the file again."
         ) from error
     except (ValueError, RecursionError) as error:
         raise source.damaged("JSON", error) from error
-    if telegram.recognises(document):
-        return telegram.open_chats(source.name, document)
-    items = document.get("statuses", document) if isinstance(document, dict) else document
-    items = items if isinstance(items, list) else [items]
-    if any(map(twitter.recognises, items[:20])):
-        return twitter.open_items(source.name, items)
-    return Table.of(source.name, frame_of(_records(document, source.name)))
 
 
 def _records(document: Any, name: str) -> list[Any]:

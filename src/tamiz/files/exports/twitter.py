@@ -68,12 +68,12 @@ def _has_text(item: Any) -> bool:
     return isinstance(get(item, "full_text") or get(item, "text"), str)
 
 
-def open_items(name: str, items: list[Any]) -> Table:
-    """A JSON document's tweets or pages."""
+def read_items(name: str, items: list[Any]) -> tuple[pl.DataFrame, list[str]]:
+    """A JSON document's tweets or pages, and notes on what was skipped."""
     skipped: list[int] = []
     frame = _frame(enumerate(items, 1), skipped, _own_keys(items))
     notes = [f"Skipped items of {name} that hold no tweet: {listed(skipped)}."] if skipped else []
-    return Table.of(name, frame, notes)
+    return frame, notes
 
 
 def open_stream(source: Source) -> Table:
@@ -124,9 +124,14 @@ def _frame(items: Iterable[tuple[int, Any]], skipped: list[int], own: list[str])
         rows += [(*row, *(get(item, key) for key in own)) for row in found]
         if not found:
             skipped.append(number)
+    return parsed(posts_frame([*_COLUMNS, *own], rows))
+
+
+def parsed(posts: pl.DataFrame) -> pl.DataFrame:
+    """With `text` unescaped, and `time` a time."""
     time = pl.col("time")
     formats = ("%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S %z")
-    return posts_frame([*_COLUMNS, *own], rows).with_columns(
+    return posts.with_columns(
         pl.col("text").str.replace_many(["&lt;", "&gt;", "&amp;"], ["<", ">", "&"]),
         time=pl.coalesce(
             time.str.to_datetime(form, time_unit="us", strict=False) for form in formats
@@ -160,7 +165,7 @@ def _v1_row(tweet: Tweet) -> tuple[Any, ...]:
         word(get(tweet, "user", "screen_name"), get(tweet, "user", "id_str")),
         word(tweet.get("created_at")),
         word(tweet.get("in_reply_to_status_id_str"), tweet.get("in_reply_to_status_id")),
-        _names(get(content, "entities", "user_mentions"), "screen_name"),
+        names_of(get(content, "entities", "user_mentions"), "screen_name"),
         bool(original) or (text or "").startswith("RT @"),
         word(tweet.get("lang")),
     )
@@ -182,7 +187,7 @@ def _v2_row(tweet: Tweet, users: dict[Any, Tweet], others: dict[Any, Tweet]) -> 
         word(get(author, "username"), tweet.get("author_id")),
         word(tweet.get("created_at")),
         word(get(references, "replied_to", "id")),
-        _names(
+        names_of(
             get(long, "entities", "mentions") or get(content, "entities", "mentions"), "username"
         ),
         retweeted is not None or (text or "").startswith("RT @"),
@@ -190,5 +195,5 @@ def _v2_row(tweet: Tweet, users: dict[Any, Tweet], others: dict[Any, Tweet]) -> 
     )
 
 
-def _names(mentions: Any, key: str) -> list[str]:
+def names_of(mentions: Any, key: str) -> list[str]:
     return list(dict.fromkeys(name for user in objects(mentions) if (name := word(user.get(key)))))
