@@ -93,3 +93,14 @@ def test_a_run_that_gives_two_labels_shows_that_they_are_two_classes():
     assert tamiz.vote([*runs, run("yz" * 10)], label="x").rows == 20
     with pytest.raises(tamiz.TamizError, match="Give every run the same labels"):
         tamiz.vote([run("x" * 20), *runs], label="x")
+
+
+def test_a_vote_of_submissions_can_be_submitted(cli, tmp_path):
+    paths, out = [tmp_path / f"{n}.json" for n in range(3)], tmp_path / "voted.json"
+    for answers, path in zip(("ab", "bb", "ba"), paths, strict=True):
+        tamiz.write_submission(run(answers, [7, 9]), path, test_case="T")
+    assert cli("vote", *paths, "--label", "x", "--evall", "T", "-o", out).code == 0
+    assert out.read_text() == paths[1].read_text()
+    assert (
+        "also an input" in cli("vote", *paths, "--label", "x", "--evall", "T", "-o", paths[0]).err
+    )

@@ -4,6 +4,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tamiz.cli.console import err
+from tamiz.cli.submission import TestCase
+from tamiz.files.atomic import check_output
 
 
 def command(
@@ -17,18 +19,23 @@ def command(
     pred: Annotated[str | None, Option(help="The runs' column, if not X_pred.")] = None,
     id: Annotated[str | None, Option(help="The column that matches rows, if not id.")] = None,
     raw: Annotated[bool, Option("--raw", help="Write a CSV with no spreadsheet guards.")] = False,
+    evall: TestCase = None,
 ) -> None:
     """Combine runs by majority or weighted vote, or build a silver corpus from their agreement."""
+    from tamiz.evaluation.evall import write_submission
     from tamiz.evaluation.voting import vote
 
+    check_output(output, runs)
     done = vote(
         runs,
         label=label,
-        output=output,
+        output=output if evall is None else None,
         min_agreement=min_agreement,
         weights=weight or None,
         pred=pred,
         id=id,
         raw=raw,
     )
+    if evall is not None:
+        write_submission(done.frame, output, test_case=evall, label=label, id=id)
     err.print(f"Kept {done.kept:,} of {done.rows:,} rows ({done.share_kept:.1%}) in {output}.")
