@@ -1,6 +1,7 @@
 """`tamiz.serve`: the service on a port, until it is told to stop."""
 
 import ipaddress
+import logging
 import os
 import socket
 from collections.abc import Callable, Sequence
@@ -54,7 +55,13 @@ class Server(uvicorn.Server):
         super().__init__(config)
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
-        super().run(sockets or [self._socket])
+        # A second Ctrl-C cancels what is in flight, and uvicorn would log each as a fault.
+        log, unforced = logging.getLogger("uvicorn.error"), lambda _: not self.force_exit
+        log.addFilter(unforced)
+        try:
+            super().run(sockets or [self._socket])
+        finally:
+            log.removeFilter(unforced)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
