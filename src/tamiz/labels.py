@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tamiz.errors import TamizError, listed
 
@@ -48,6 +48,11 @@ def coded(keys: pl.Series, known: Iterable[str | None]) -> NDArray[np.int64]:
     """Each key's place among the `known` ones, or -1."""
     order = {key: code for code, key in enumerate(known)}
     return keys.replace_strict(order, default=-1, return_dtype=pl.Int64).to_numpy()
+
+
+def usual_positive(keys: Sequence[str | None], counts: ArrayLike) -> int:
+    """The place of 1, true, yes or sí, else of the rarer class."""
+    return keys.index(YES) if YES in keys else int(np.argmin(counts))
 
 
 @dataclass(frozen=True)
@@ -90,10 +95,10 @@ class Labels:
         return Labels(self.name, self.classes, np.where(rows, -1, self.codes))
 
     def positive(self, named: object = None) -> int:
-        """The positive class's code: the one named, else 1, true, yes or sí, else the rarer."""
+        """The positive class's code: the one named, else the usual one."""
         keys = [label_key(value) for value in self.classes]
         if named is None:
-            return keys.index(YES) if YES in keys else int(self.counts.argmin())
+            return usual_positive(keys, self.counts)
         if label_key(named) not in keys:
             raise TamizError(
                 f"The positive class {named!r} is not in column {self.name!r}. "

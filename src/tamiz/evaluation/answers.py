@@ -10,7 +10,7 @@ import polars as pl
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.metrics import Array
 from tamiz.files.columns import name_key
-from tamiz.labels import NO, YES, Labels, coded, label_key, label_keys
+from tamiz.labels import NO, YES, Labels, coded, label_key, label_keys, usual_positive
 
 MAX_CLASSES = 1000
 NO_LABEL = "NO"
@@ -53,7 +53,7 @@ class Task:
         if label_key(positive) in keys:
             chosen = keys.index(label_key(positive))
         elif len(keys) == 2 and none is None and not multi_label:
-            chosen = keys.index(YES) if YES in keys else int(np.argmin([*labels.counts, 0][:2]))
+            chosen = usual_positive(keys, [*labels.counts, 0][:2])
         else:
             chosen = None
         return cls(gold.name, list(classes.values()), chosen, label_key(none), multi_label)

@@ -8,7 +8,7 @@ from tamiz.encoder.export import restore
 from tamiz.encoder.network import Network
 from tamiz.errors import TamizError
 from tamiz.model.examples import Examples
-from tamiz.model.loading import BUNDLED, load
+from tamiz.model.loading import BUNDLED, load, models
 from tamiz.text.language import foreign_share
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -43,5 +43,5 @@ def starting_network(name: str, columns: int, depth: float = 1) -> Network:
 def origins(backbones: list[str]) -> list[str]:
     """Their names without this machine's folders, and what any model file itself started from."""
     names = [Path(name).name if Path(name).exists() else name for name in backbones]
-    cards = [load(name).card for name in backbones if name not in BUNDLED and Path(name).is_file()]
-    return names + [name for card in cards for name in card.get("started_from", [])]
+    files = [models(name)[0] for name in backbones if name not in BUNDLED and Path(name).is_file()]
+    return names + [name for about in files for name in about["card"].get("started_from", [])]

@@ -20,6 +20,7 @@ from tamiz.server.settings import Limits
 from tamiz.text.column import as_texts
 
 Row = dict[str, Any]
+_Piece = tuple[list[str], float]  # texts, and their work
 
 # Work is counted in characters through an encoder. A call holds about 16 tweets' worth.
 _CALL_WORK = 2400
@@ -73,7 +74,7 @@ class Batcher:
         self.queued = {"short": 0, "long": 0}
 
     async def score(self, question: Question, texts: list[str]) -> list[Row]:
-        work = sum(question.work(texts))
+        work = sum(works := question.work(texts))
         lane = "short" if work <= _CALL_WORK else "long"
         if self.queued[lane] >= self._room[lane]:
             raise Refusal(
@@ -82,7 +83,7 @@ class Batcher:
         self.queued[lane] += 1
         try:
             if lane == "long":
-                return await self._score_long(question, texts)
+                return await self._score_long(question, _pieces(texts, works))
             loop = asyncio.get_running_loop()
             if not self._waiting:
                 loop.call_soon(self._start_calls)  # after the requests that came with this one
@@ -111,7 +112,7 @@ class Batcher:
             call.set_exception(error)
         return call
 
-    async def _score_long(self, question: Question, texts: list[str]) -> list[Row]:
+    async def _score_long(self, question: Question, pieces: Iterator[_Piece]) -> list[Row]:
         # Only a piece per thread is queued at a time, so a later request gets the next turn.
         turns = asyncio.Semaphore(self._threads)
 
@@ -120,8 +121,7 @@ class Batcher:
             async with turns:
                 return await self._call(pool, question, piece)
 
-        pieces = await asyncio.gather(*starmap(scored, _pieces(question, texts)))
-        return [row for rows in pieces for row in rows]
+        return [row for rows in await asyncio.gather(*starmap(scored, pieces)) for row in rows]
 
     def _start_calls(self) -> None:
         while self._waiting and self._calls < self._threads:
@@ -153,9 +153,9 @@ class Batcher:
             start += len(texts)
 
 
-def _pieces(question: Question, texts: list[str]) -> Iterator[tuple[list[str], float]]:
+def _pieces(texts: list[str], works: list[float]) -> Iterator[_Piece]:
     start, work = 0, 0.0
-    for end, more in enumerate(question.work(texts), 1):
+    for end, more in enumerate(works, 1):
         work += more
         if work >= _CALL_WORK or end == len(texts):
             yield texts[start:end], work
