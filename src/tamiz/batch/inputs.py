@@ -10,7 +10,6 @@ import polars as pl
 
 from tamiz.errors import TamizError
 from tamiz.files.atomic import PathLike
-from tamiz.files.columns import is_text_name, text_name, text_of
 from tamiz.files.reading import as_frame, joined, open_tables
 from tamiz.files.table import Batches, ReadOptions, Table
 from tamiz.files.values import with_exact_types
@@ -36,11 +35,8 @@ def open_inputs(data: Any, options: ReadOptions, output: PathLike | None) -> Tab
 
 
 def _with_text(table: Table, names: Sequence[str]) -> Table:
-    if not names and sum(map(is_text_name, table.schema)) > 1:
-        # Settled once, by what the columns hold.
-        names = [text_name(next((rows for rows, _ in table.batches() if len(rows)), table.empty))]
     try:
-        text_of(table.empty, names)
+        find_text = table.text_finder(names)
     except TamizError as error:
         raise TamizError(f"In {table.name}: {error}") from error
 
@@ -48,7 +44,7 @@ def _with_text(table: Table, names: Sequence[str]) -> Table:
         before = 0
         for batch, done in table.batches():
             try:
-                texts = as_texts(text_of(batch, names))
+                texts = as_texts(find_text(batch))
             except TextTooLongError as error:
                 in_file = TextTooLongError(before + error.row, error.size)
                 raise TamizError(f"In {table.name}: {in_file}") from error

@@ -23,7 +23,7 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         )
     if not target.exists():
         return
-    if any(Path(source).exists() and target.samefile(source) for source in inputs):
+    if any(_is_read_from(source, target) for source in inputs):
         raise TamizError(
             f"The output {target} is also an input, or is in an input folder. Write it elsewhere."
         )
@@ -33,6 +33,16 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         target.open("ab").close()
     except OSError as error:
         raise unwritable(target, error) from error
+
+
+def _is_read_from(source: PathLike, target: Path) -> bool:
+    if str(source) == "-":
+        return os.path.samestat(os.fstat(0), target.stat())
+    if Path(source).is_dir():
+        from tamiz.files.reading import files_in  # which brings in Polars
+
+        return any(map(target.samefile, files_in(Path(source))))
+    return Path(source).exists() and target.samefile(source)
 
 
 def unwritable(path: PathLike, error: OSError) -> TamizError:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import chain, count
 
 import polars as pl
@@ -25,6 +25,7 @@ def name_key(name: str) -> str:
 
 
 _TEXT_KEYS = frozenset(map(name_key, TEXT_NAMES))
+_WHOLE_KEYS, _CUT_KEYS = ("fulltext", "textocompleto"), ("text", "texto")
 
 
 def is_text_name(name: str, also: Sequence[str] = ()) -> bool:
@@ -46,29 +47,60 @@ def column(frame: pl.DataFrame, name: str) -> pl.Series:
 
 def text_name(frame: pl.DataFrame) -> str:
     """The name of the column that holds the posts."""
+    usual, fix = _usual_names(frame), "Name it with --text (in Python, text=)."
+    if is_named_plainly(frame):
+        return usual[0]
+    if worded := [name for name in usual if _is_worded(frame[name])]:
+        return worded[0]
+    if not usual and frame.width != 1:
+        fault = "No column has a usual name for the text, such as 'texto' or 'text'."
+    elif usual and frame[usual[0]].count() and any(map(_is_worded, frame)):
+        fault = f"Column {usual[0]!r} holds numbers or links, so the text may be in another."
+    else:
+        return (usual or frame.columns)[0]
+    raise TamizError(f"{fault} {fix} The columns are: {listed(frame.columns, 30)}.")
+
+
+def _usual_names(frame: pl.DataFrame) -> list[str]:
     keys = {name: name_key(name) for name in frame.columns}
-    usual = [name for wanted in map(name_key, TEXT_NAMES) for name in keys if keys[name] == wanted]
-    # `comments` may count the comments, and `post` may number the post.
-    worded = [name for name in usual if len(usual) == 1 or _is_worded(frame[name])]
-    if names := worded or usual or (frame.columns if frame.width == 1 else []):
-        return names[0]
-    raise TamizError(
-        "No column has a usual name for the text, such as 'texto' or 'text'. "
-        f"Name it with --text (in Python, text=). The columns are: {listed(frame.columns, 30)}."
-    )
+    return [name for wanted in map(name_key, TEXT_NAMES) for name in keys if keys[name] == wanted]
+
+
+def is_named_plainly(frame: pl.DataFrame) -> bool:
+    """Whether the header settles it: `comments` may count them, and `post` may link to one."""
+    usual = _usual_names(frame)
+    return len(usual) == 1 and "text" in name_key(usual[0])
 
 
 def _is_worded(values: pl.Series) -> bool:
     """A CSV file's counts are text too, and platforms write them as `1,200` or `1.2K`."""
-    if values.dtype != pl.String:
+    if values.dtype not in (pl.String, pl.Categorical):
         return False
-    return not values.drop_nulls().head(100).str.contains(r"^[\d\s.,]*[kKM]?$").all()
+    sample = values.drop_nulls().head(100).cast(pl.String)
+    return not sample.str.contains(r"^(?:[\d\s.,]*[kKM]?|https?://\S+)$").all()
+
+
+def text_finder(sample: pl.DataFrame) -> Callable[[pl.DataFrame], pl.Series]:
+    """What gives the texts of this table, and of any later rows of it."""
+    name, usual = text_name(sample), _usual_names(sample)
+    names = [name]
+    # `full_text` may be filled only where `text` was cut short.
+    if usual and name_key(usual[0]) in _WHOLE_KEYS and name_key(name) in _WHOLE_KEYS + _CUT_KEYS:
+        names = [each for each in usual if name_key(each) in _WHOLE_KEYS + _CUT_KEYS]
+
+    def find(frame: pl.DataFrame) -> pl.Series:
+        parts = [_as_text(frame[each]) for each in names]
+        if len(parts) == 1:
+            return parts[0]
+        return pl.select(pl.coalesce(part.replace("", None) for part in parts)).to_series()
+
+    return find
 
 
 def text_of(frame: pl.DataFrame, names: str | Sequence[str] | None = None) -> pl.Series:
     """The text of each row. Several columns are joined by a line break, skipping blanks."""
     if not names:
-        names = text_name(frame)
+        return text_finder(frame)(frame)
     parts = [
         _as_text(column(frame, name)) for name in ([names] if isinstance(names, str) else names)
     ]

@@ -42,7 +42,23 @@ def open_json(source: Source) -> Table:
             for path in sorted(source.path.parent.glob("note-tweet*.js")):
                 tweets = with_whole_posts(tweets, _document(Source(path)))
         return Table.of(source.name, tweets, notes)
-    return Table.of(source.name, frame_of(_records(document, source.name)))
+    notes = []
+    if _is_post(document) and (lists := _lists_of_posts(document)):
+        # A wrapper's own `message` is no post, and an article has `comments`.
+        notes = [f"Read the list {listed(lists)} of {source.name}, and not the text beside it."]
+        document = {key: document[key] for key in lists}
+    return Table.of(source.name, frame_of(_records(document, source.name)), notes)
+
+
+def _is_post(item: Any) -> bool:
+    return isinstance(item, dict) and any(
+        isinstance(value, str) and is_text_name(key) for key, value in item.items()
+    )
+
+
+def _lists_of_posts(document: dict[str, Any]) -> list[str]:
+    lists = (key for key, value in document.items() if _is_list_of(dict, value))
+    return [key for key in lists if any(map(_is_post, document[key]))]
 
 
 def _document(source: Source) -> Any:
@@ -71,7 +87,7 @@ def _records(document: Any, name: str) -> list[Any]:
         names = list(map(str, document["columns"]))
         if all(len(row) == len(names) for row in document["data"]):
             return [dict(zip(names, row, strict=True)) for row in document["data"]]
-    if any(isinstance(value, str) and is_text_name(key) for key, value in document.items()):
+    if _is_post(document):
         return [document]
     if lists := [key for key, value in document.items() if _is_list_of(dict, value)]:
         if len(lists) > 1:

@@ -11,7 +11,8 @@ from tamiz.files.columns import unused_name
 from tamiz.files.source import Source
 from tamiz.files.table import Table
 
-# truth.txt has no header, so a trait is named after its values.
+TRUTH = "truth.txt"
+# It has no header, so a trait is named after its values.
 _TRAITS = {
     "gender": r"male|female|m|f|bot|hombre|mujer",
     "age": r"(?:\d\d|xx)-(?:\d\d|xx)|\d0s",
@@ -34,9 +35,9 @@ def open_pan(folder: Path) -> Table:
     """A row per post. An author who wrote nothing has one row with no text."""
     authors = [_posts(path) for path in author_files(folder)]
     posts = pl.concat(authors, rechunk=True)
-    if not (folder / "truth.txt").is_file():
+    if not (folder / TRUTH).is_file():
         return Table.of(str(folder), posts)
-    truth = _truth(Source(folder / "truth.txt"))
+    truth = _truth(Source(folder / TRUTH))
     absent = truth.join(posts, on="author", how="anti")["author"]
     notes = [f"{folder} has no XML file for these authors in truth.txt: {listed(absent)}."]
     posts = posts.join(truth, on="author", how="left", maintain_order="left")

@@ -10,13 +10,13 @@ from typing import Any
 
 import polars as pl
 
-from tamiz.errors import TamizError, TamizWarning
+from tamiz.errors import TamizError, TamizWarning, listed
 from tamiz.files.atomic import PathLike, check_output
 from tamiz.files.columns import is_text_name, unused_name
 from tamiz.files.formats import EXTENSIONS, open_source
 from tamiz.files.lines import open_lines
 from tamiz.files.pairing import labels_beside, with_labels
-from tamiz.files.pan import author_files, open_pan
+from tamiz.files.pan import TRUTH, author_files, open_pan
 from tamiz.files.records import series_of
 from tamiz.files.schemas import common_schema, conform
 from tamiz.files.source import Source, extension
@@ -117,6 +117,8 @@ def open_tables(
 ) -> list[Table]:
     """A table per file, for files and the files in folders. None may be the `output`."""
     tables = []
+    if output and output.is_file():
+        check_output(output, paths)
     for path in paths:
         if path == "-" or not Path(path).is_dir():
             tables.append(_open_file(path, options, labels, output)[0])
@@ -129,17 +131,30 @@ def open_tables(
 
 def _open_folder(folder: Path, options: ReadOptions, output: Path | None) -> list[Table]:
     """A file that has given another its labels is no table of its own."""
-    files, tables, paired = _files_in(folder), {}, set()
+    files, tables, paired = files_in(folder), {}, set()
     partners = set(map(labels_beside, files))
     for file in sorted(files, key=partners.__contains__):
         if file not in paired:
             tables[file], labels = _open_file(file, options, None, output)
             paired.add(labels)
+    results = [file.name for file, table in tables.items() if _holds_results(table)]
+    if 0 < len(results) < len(tables):
+        raise TamizError(
+            f"The folder {folder} has results ({listed(results)}) beside files without any, so its "
+            "posts could count twice. Move the results away, or name the files to read."
+        )
     return [tables[file] for file in files if file in tables]
 
 
-def _files_in(folder: Path) -> list[Path]:
-    """The data files directly in a folder, or the tweets of an unzipped X archive."""
+def _holds_results(table: Table) -> bool:
+    outputs = (name.removesuffix("_pred") for name in table.schema if name.endswith("_pred"))
+    return any(f"{output}_score" in table.schema for output in outputs)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The data files directly in a folder, a PAN corpus, or the tweets of an unzipped X archive."""
+    if authors := author_files(folder):
+        return [*authors, *folder.glob(TRUTH)]
     files = sorted(
         path
         for path in folder.iterdir()
@@ -168,10 +183,10 @@ def _open_file(
     others = [name for name in table.schema if name != "id"]
     if labels is None and len(others) == 1 and is_text_name(others[0]):
         labels = labels_beside(source.path)
-    if output and output.is_file():
-        check_output(output, [path, labels or path])
     if labels is None:
         return table, None
+    if output and output.is_file():
+        check_output(output, [labels])
     answers = Source(labels)
     one_a_line = answers.suffix == ".txt" and not re.search("[\t,;]", answers.head)
     answered = open_lines(answers) if one_a_line else open_source(answers, options)

@@ -22,6 +22,8 @@ def _common_type(one: Any, other: Any) -> Any:
         return one
     if one == pl.Null:
         return other
+    if not _nested_alike(one, other):
+        return pl.String()
     if one.is_integer() and other.is_integer():
         return pl.Int128() if {one, other} & {pl.Int128(), pl.UInt64()} else pl.Int64()
     if one.is_float() and other.is_float():
@@ -32,6 +34,16 @@ def _common_type(one: Any, other: Any) -> Any:
         return pl.Struct(common_schema([one.to_schema(), other.to_schema()]))
     # Text holds anything, and unlike a float it keeps a 19-digit id.
     return pl.String()
+
+
+def _nested_alike(one: Any, other: Any) -> bool:
+    """Whether lists and records stand in the same places, at every depth."""
+    if one == pl.List and other == pl.List:
+        return _nested_alike(one.inner, other.inner)
+    if one == pl.Struct and other == pl.Struct:
+        fields = other.to_schema()
+        return all(_nested_alike(f.dtype, fields.get(f.name, pl.Null())) for f in one.fields)
+    return pl.Null in (one, other) or not (one.is_nested() or other.is_nested())
 
 
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from typing import IO, Any, Protocol
 import polars as pl
 
 from tamiz.files.formulas import guarded, guarded_name
-from tamiz.files.values import as_text, each_column
+from tamiz.files.values import as_text, each_column, without_bytes
 
 
 class Sink(Protocol):
@@ -66,7 +66,7 @@ class JsonSink:
     def write(self, batch: pl.DataFrame) -> None:
         if batch.is_empty():
             return
-        batch = each_column(batch, lambda v: as_text(v) if v.dtype == pl.Binary else v)
+        batch = each_column(batch, without_bytes)
         batch.write_ndjson(buffer := io.BytesIO())
         if self._lines:
             _send(self._file, buffer)

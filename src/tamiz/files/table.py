@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import polars as pl
 
+from tamiz.files.columns import is_named_plainly, text_finder, text_of
 from tamiz.files.values import with_exact_types
 
 Batches = Iterator[tuple[pl.DataFrame, float]]
@@ -54,3 +56,12 @@ class Table:
     def collect(self) -> pl.DataFrame:
         frame = pl.concat([batch for batch, _ in self.batches()] or [self.empty])
         return with_exact_types(frame) if self.untyped else frame
+
+    def text_finder(self, names: Sequence[str]) -> Callable[[pl.DataFrame], pl.Series]:
+        """What gives each batch's texts. Without `names`, the first rows settle the column."""
+        sample = self.empty
+        if not names and not is_named_plainly(sample):
+            sample = next((rows for rows, _ in self.batches() if len(rows)), sample)
+        find = partial(text_of, names=names) if names else text_finder(sample)
+        find(self.empty)  # a missing column is an error now
+        return find

@@ -10,6 +10,7 @@ import polars as pl
 
 from tamiz.errors import TamizError
 from tamiz.files.atomic import PathLike, atomic_path, unwritable
+from tamiz.files.reading import as_frame
 from tamiz.files.sinks import DelimitedSink, JsonSink, ParquetSink, Sink
 from tamiz.files.source import extension
 from tamiz.files.table import BATCH_ROWS
@@ -17,8 +18,9 @@ from tamiz.files.table import BATCH_ROWS
 OUTPUT_EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 
 
-def write(frame: pl.DataFrame, path: PathLike, *, raw: bool = False) -> None:
+def write(frame: Any, path: PathLike, *, raw: bool = False) -> None:
     """Write a whole table. Unless `raw`, a CSV or TSV file is made safe for spreadsheets."""
+    frame = as_frame(frame)
     with TableWriter(path, raw=raw) as writer:
         for start in range(0, max(1, frame.height), BATCH_ROWS):
             writer.write(frame.slice(start, BATCH_ROWS))

@@ -13,6 +13,7 @@ from tamiz.files.source import Source
 from tamiz.files.table import Batches, Table
 
 _COLUMNS = ("id", "text", "author", "time", "reply_to", "mentions", "is_retweet", "lang")
+_V1_ONLY = {"id_str", "user", "tweet"}
 _V2_ONLY = ("edit_history_tweet_ids", "referenced_tweets", "public_metrics", "__twarc")
 # The platform's other plain values. Any key that is not among them is the user's, and is kept.
 _PLAIN_FIELDS = """
@@ -58,7 +59,7 @@ def _is_page(item: Any) -> bool:
         and (
             any(key in item for key in ("includes", "__twarc", "matching_rules"))
             or get(item, "meta", "result_count") is not None
-            or "author_id" in tweets[0]
+            or ("author_id" in tweets[0] and not _own_keys(tweets))
             or _is_v2(tweets[0])
         )
     )
@@ -110,8 +111,9 @@ def _own_keys(items: Iterable[Any]) -> list[str]:
     """What the user has added to the tweets, such as a label."""
     keys = {
         key: None
-        for item in filter(_has_text, items)
-        for key, value in item.items()
+        for item in items
+        for tweet in _tweets_in(item)
+        for key, value in tweet.items()
         if isinstance(value, str | int | float)
     }
     return [key for key in keys if key not in (*_COLUMNS, *_PLAIN_FIELDS)]
@@ -120,8 +122,8 @@ def _own_keys(items: Iterable[Any]) -> list[str]:
 def _frame(items: Iterable[tuple[int, Any]], skipped: list[int], own: list[str]) -> pl.DataFrame:
     rows = []
     for number, item in items:
-        found = _rows(item)
-        rows += [(*row, *(get(item, key) for key in own)) for row in found]
+        found = _rows(item, own)
+        rows += found
         if not found:
             skipped.append(number)
     return parsed(posts_frame([*_COLUMNS, *own], rows))
@@ -139,18 +141,26 @@ def parsed(posts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _rows(item: Any) -> list[tuple[Any, ...]]:
+def _tweets_in(item: Any) -> list[Tweet]:
+    """Of a page, an archive's entry or a bare tweet."""
     if tweets := objects(get(item, "data")):
+        return tweets
+    if _has_text(get(item, "tweet")):
+        return [item | item["tweet"]]
+    return [item] if _has_text(item) else []
+
+
+def _rows(item: Any, own: list[str]) -> list[tuple[Any, ...]]:
+    tweets = _tweets_in(item)
+    if objects(get(item, "data")):
         users = {word(user.get("id")): user for user in objects(get(item, "includes", "users"))}
         others = {
             word(other.get("id")): other for other in objects(get(item, "includes", "tweets"))
         }
-        return [_v2_row(tweet, users, others) for tweet in tweets]
-    if _has_text(get(item, "tweet")):
-        return [_v1_row(item["tweet"])]
-    if not _has_text(item):
-        return []
-    return [_v1_row(item) if "id_str" in item or "user" in item else _v2_row(item, {}, {})]
+        rows = [_v2_row(tweet, users, others) for tweet in tweets]
+    else:
+        rows = [_v1_row(t) if t.keys() & _V1_ONLY else _v2_row(t, {}, {}) for t in tweets]
+    return [(*row, *map(tweet.get, own)) for row, tweet in zip(rows, tweets, strict=True)]
 
 
 def _v1_row(tweet: Tweet) -> tuple[Any, ...]:

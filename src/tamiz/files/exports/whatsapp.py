@@ -34,8 +34,11 @@ _EDITED = "\\s*\u200e?<(?:Se editó este mensaje|This message was edited)\\.?>$"
 _NOTICE = r"(?i)\b(?:cambió|cambiaste|creó|creaste|changed|created) (?:el|la|the|this|group)\b"
 # iOS puts a left-to-right mark before whatever it wrote itself.
 _IOS_NOTICE = "(?s)^\u200e.*"
+_IOS_POLL = "^\u200e(ENCUESTA|POLL):"
+_IOS_DOCUMENT = "^.*(?:\\.\\w{2,5} • .*| • \u200e?[0-9]+ .*)"
 _IOS_MEDIA = (
-    f"(?i)(?:^.* • .*)?\u200e(?:(?:{_MEDIA}) (?:omitid[oa]|omitted)|<(?:adjunto|attached): [^>]*>)$"
+    f"(?i)(?:{_IOS_DOCUMENT})?"
+    f"\u200e(?:(?:{_MEDIA}) (?:omitid[oa]|omitted)|<(?:adjunto|attached): [^>]*>)$"
 )
 _MENTION = "\\B@(?:\u2068[^\u2069]+\u2069|\\w+)"
 _MARKS = "\u200e\u200f\u202a\u202c\u2068\u2069"
@@ -55,14 +58,15 @@ def open_chat(source: Source, date_order: str | None) -> Table:
         raise TamizError(f"There is no date order {date_order!r}. Choose dmy, mdy or ymd.")
     lines = pl.Series(re.split(r"\r\n?|\n", source.read_text().lstrip()))
     messages = (
-        pl.DataFrame(
-            {"stamp": lines.str.extract_groups(_STAMP), "body": lines.str.replace(_STAMP, "")}
+        lines.to_frame("line")
+        .group_by(_starts(lines).cum_sum().alias("id"), maintain_order=True)
+        .agg(pl.col("line").str.join("\n"))
+        .select(
+            "id",
+            pl.col("line").str.extract_groups(_STAMP).struct.unnest(),
+            body=pl.col("line").str.replace(_STAMP, ""),
+            on_ios=pl.col("line").str.strip_chars_start(_MARKS).str.starts_with("["),
         )
-        .group_by(
-            pl.col("stamp").struct["hour"].is_not_null().cum_sum().alias("id"), maintain_order=True
-        )
-        .agg(pl.col("stamp").first(), pl.col("body").str.join("\n"))
-        .unnest("stamp")
     )
     parts = pl.col("body").str.extract_groups(r"(?s)^(?P<author>[^\n]+?):(?: |$)(?P<text>.*)")
     written = pl.when(~parts.struct["author"].str.contains(_NOTICE)).then(parts)
@@ -80,12 +84,24 @@ def open_chat(source: Source, date_order: str | None) -> Table:
     return Table.of(source.name, frame)
 
 
+def _starts(lines: pl.Series) -> pl.Series:
+    """The lines that start a message. One that is dated in another way was typed or pasted."""
+    styles = lines.str.extract(_STAMP, 0).str.strip_chars(_MARKS).str.to_lowercase()
+    styles = styles.str.replace_all("[0-9]{1,2}|[ap]", "0").str.replace_all(r"\s", "")
+    own = styles.eq_missing(styles[0])
+    # Or it is of another phone's export, added at the end.
+    added = styles.is_not_null() & (own.cum_sum() == own.sum())
+    return own | (added & lines.str.contains(_STAMP + ".+?: "))
+
+
 def _own_words(text: pl.Expr) -> pl.Expr:
     """What the author typed, without WhatsApp's placeholders and notices. A caption stays."""
     text = text.str.strip_chars()
     placeholder = f"(?i)^\u200e?(?:{_NOT_A_POST})[ ]*(?:\n|$)"
-    for pattern in (_EDITED, _IOS_MEDIA, placeholder, _IOS_NOTICE):
+    for pattern in (_EDITED, _IOS_MEDIA, placeholder):
         text = text.str.replace(pattern, "")
+    typed = text.str.replace(_IOS_POLL, "$1:").str.replace(_IOS_NOTICE, "")
+    text = pl.when("on_ios").then(typed).otherwise(text)
     return text.str.strip_chars().replace("", None)
 
 

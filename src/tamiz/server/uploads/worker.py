@@ -13,7 +13,7 @@ from typing import Any, get_args
 
 from tamiz.batch import classify
 from tamiz.errors import TamizError, TamizWarning
-from tamiz.files import column, text_of
+from tamiz.files import column
 from tamiz.files.reading import joined, open_tables
 from tamiz.files.source import Source
 from tamiz.files.table import ReadOptions
@@ -60,7 +60,7 @@ def _checked_columns(job: Job) -> list[str]:
     reading = ReadOptions.of(options.text, options.sheet, options.date_order)
     table = joined(open_tables([job.file_name], reading))
     try:
-        text_of(table.empty, options.text)
+        table.text_finder(options.text)
         for name in options.by:
             column(table.empty, name)
     except TamizError as error:
