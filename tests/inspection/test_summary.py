@@ -77,3 +77,15 @@ def test_command(cli, tmp_path, rows):
     found = json.loads(cli("inspect", tmp_path / "posts.csv", "--json").out)
     assert [label["name"] for label in found["labels"]] == (["odio"] if rows else [])
     assert "Class imbalance: 0.00" in cli("inspect", tmp_path / "posts.csv", "--label", "odio").out
+
+
+def test_blanks_and_stray_spaces_make_no_authors():
+    posts = pl.DataFrame({"msg": [None, "a", "b", "c"], "quien": [None, "Ana", "Ana ", "Luis"]})
+    authors = tamiz.inspect(posts, text="msg", author="quien")["authors"]
+    assert (authors["count"], authors["posts"]["max"]) == (2, 2)
+
+
+def test_a_chat_with_ambiguous_dates(cli, tmp_path):
+    (tmp_path / "chat.txt").write_text("03/04/24, 10:15 - Ana: hola\n", "utf-8")
+    assert "--date-order" in cli("inspect", tmp_path / "chat.txt").err
+    assert cli("inspect", tmp_path / "chat.txt", "--date-order", "dmy").code == 0

@@ -25,6 +25,10 @@ Author = Annotated[
 Images = Annotated[
     Path | None, typer.Option(metavar="DIR", help="With --author: a folder of images per author.")
 ]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a spreadsheet to read.")]
+DateOrder = Annotated[
+    str | None, typer.Option(help="dmy or mdy, for a WhatsApp chat whose dates could be either.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelFile = Annotated[Path, typer.Option("--out", "-o", help="The model file to write.")]
 Thresholds = Annotated[

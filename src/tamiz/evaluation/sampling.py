@@ -15,7 +15,7 @@ from tamiz.evaluation.metrics import Array
 from tamiz.evaluation.outputs import Predictions, chosen, fingerprint, outputs_of
 from tamiz.evaluation.strata import Strata
 from tamiz.files import as_frame, column, text_of
-from tamiz.files.columns import unused_name
+from tamiz.files.columns import name_key, unused_name
 
 ROW, DESIGN = "tamiz_row", "tamiz_design"
 SMALLEST, LARGEST = 10, 50_000
@@ -95,7 +95,9 @@ def sample(
         texts = texts.alias(unused_name(texts.name, frame.columns))
     shown = [optional_column(drawn, "id"), optional_column(drawn, by), texts]
     sheet = {values.name: values for values in shown if values is not None}
-    sheet = {name: values for name, values in sheet.items() if name not in names}
+    # Under an output's name, a column would be read back as checked labels.
+    taken = set(map(name_key, outputs))
+    sheet = {name: values for name, values in sheet.items() if name_key(name) not in taken}
     sheet |= {name: pl.Series([None] * len(rows), dtype=pl.String) for name in names}
     sheet |= {ROW: pl.Series(rows + 1), DESIGN: pl.Series([str(design)] * len(rows))}
     return pl.DataFrame(sheet)

@@ -9,6 +9,7 @@ from xlsxwriter import Workbook
 from tamiz.errors import TamizError
 from tamiz.evaluation.sampling import DESIGN, ROW, Design
 from tamiz.files import as_frame, atomic_path, write
+from tamiz.files.columns import name_key
 from tamiz.files.values import as_text
 from tamiz.files.workbook import check_fits
 
@@ -23,9 +24,15 @@ def has_labels(path: Path) -> bool:
     """Whether a file is a sample in which someone's work would be lost."""
     try:
         sheet = as_frame(path)
-        return any(sheet[name].is_not_null().any() for name in label_columns(sheet))
-    except (TamizError, LookupError, ValueError, pl.exceptions.PolarsError):
+    except TamizError:
         return False
+    try:
+        design = Design.parse(str(sheet[DESIGN][0]))
+    except (LookupError, ValueError, pl.exceptions.PolarsError):
+        return ROW in sheet or DESIGN in sheet  # a sample that has been rearranged
+    drawn = set(map(name_key, ("id", design.by, ROW, DESIGN)))
+    # One other column was drawn too: the texts.
+    return sum(values.count() > 0 for values in sheet if name_key(values.name) not in drawn) > 1
 
 
 def write_sheet(sheet: pl.DataFrame, path: Path) -> None:

@@ -29,7 +29,7 @@ def open_spreadsheet(source: Source, options: ReadOptions) -> Table:
     if others := [other for other in with_text or sheets if other != name]:
         notes.append(
             f"Read sheet {name!r} of {source.name} and not {listed(others)}. "
-            "Choose with --sheet (in Python, sheet=)."
+            "Choose with --sheet (in Python, sheet=), or save the one you want as its own file."
         )
     notes += [
         f"Column {values.name!r} of {source.name} holds numbers of 16 digits or more, which a "

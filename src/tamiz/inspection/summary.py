@@ -46,8 +46,9 @@ def inspect(
     found: dict[str, Any] = {"rows": len(posts), "columns": posts.columns, "text": lengths}
     found["duplicates"] = _duplicates(copies)
     if author:
-        others = _by_author(posts, others, author, names)
-        sizes = column(posts, author).unique_counts().to_numpy()
+        authors = author_names(posts, author)
+        others = _by_author(posts, others, authors, names, used)
+        sizes = authors.drop_nulls().unique_counts().to_numpy()
         found["authors"] = {"column": author, "count": len(sizes), "posts": _spread(sizes)}
     found["labels"] = [
         _label_summary(others, name, None if author else copies)
@@ -100,20 +101,24 @@ def _duplicates(copies: pl.DataFrame) -> dict[str, Any]:
 
 
 def _by_author(
-    posts: pl.DataFrame, others: pl.DataFrame, author: str, labels: list[str]
+    posts: pl.DataFrame,
+    others: pl.DataFrame,
+    authors: pl.Series,
+    labels: list[str],
+    text: list[str],
 ) -> pl.DataFrame:
     """A row per author, with the named labels and every other column that is theirs."""
-    authors = author_names(posts, author)
     flat = others.select(n for n, dtype in others.schema.items() if not dtype.is_nested())
-    taken = set(map(name_key, [author, *labels]))
-    table = author_labels(posts, authors, labels)
+    taken = set(map(name_key, [authors.name, *labels]))
+    table = author_labels(posts, authors, labels, text)
     for values in flat:
         pairs = pl.DataFrame({"author": authors, "value": values}).drop_nulls().unique()
         # Spellings of one label may differ, so only a clear excess rules a column out unread.
         if name_key(values.name) not in taken and len(pairs) <= 2 * len(table):
             with suppress(TamizError):
-                table = table.hstack([author_labels(posts, authors, [values.name])[values.name]])
-    return table.drop(author)
+                stated = author_labels(posts, authors, [values.name], text)
+                table = table.hstack([stated[values.name]])
+    return table.drop(authors.name)
 
 
 def _likely_labels(table: pl.DataFrame) -> list[str]:

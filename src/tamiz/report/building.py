@@ -42,6 +42,8 @@ class Report:
     group_counts: dict[str, int]
     numbered: list[str]
     """The columns whose groups are authors, and so are numbered."""
+    of_authors: bool
+    """Whether each row is an author's profile, and not a post."""
     all_flagged: bool
     """Whether the results look filtered by `--only-flagged`, which inflates every share."""
     timeline: Timeline | None
@@ -91,6 +93,7 @@ def build_report(
     check_options(timezone, every, date_order)
     frame = as_frame(results)
     outputs = outputs_of(frame)
+    of_authors = _are_of_authors(frame, outputs)
     samples = {} if checked is None else read_checked(checked, frame, outputs)
     shown = [samples[o.name].output if o.name in samples else o for o in _shown(outputs, label)]
     # A corrected share leads, unless the user has put the labels in order.
@@ -143,7 +146,8 @@ def build_report(
         conditions=conditions,
         group_counts=counts,
         numbered=numbered,
-        all_flagged=_all_flagged(outputs),
+        of_authors=of_authors,
+        all_flagged=_all_flagged(outputs, models),
         timeline=timeline,
         cards={model.name: model.card for model in models},
         bundled=model is None,
@@ -163,8 +167,22 @@ def _shown(outputs: dict[str, Predictions], label: str | Sequence[str] | None) -
     return shown
 
 
-def _all_flagged(outputs: dict[str, Predictions]) -> bool:
+def _are_of_authors(frame: pl.DataFrame, outputs: dict[str, Predictions]) -> bool:
+    if frame.columns[1:2] != ["posts"] or optional_text(frame) is not None:
+        return False
+    if any(f"{name}_share" in frame.columns for name in outputs):
+        raise TamizError(
+            "These results have each author's commonest answer, which says little of the posts. "
+            f"Classify without --author, and report with --by {frame.columns[0]}."
+        )
+    return frame["posts"].dtype.is_integer()
+
+
+def _all_flagged(outputs: dict[str, Predictions], models: list[Any]) -> bool:
+    many = {each.name for model in models for each in model.outputs if each.positive is None}
     flags = [o.codes == o.positive for o in outputs.values() if o.is_yes_no]
+    # Of two classes with other names, the filter leaves one.
+    flags += [o.codes == 0 for o in outputs.values() if len(o.classes) == 1 and o.name not in many]
     return bool(flags and np.any(flags, axis=0).all())
 
 
@@ -197,7 +215,20 @@ def _retweets(frame: pl.DataFrame) -> Array | None:
 def _groups(frame: pl.DataFrame, name: str, unquotable: pl.Series | None) -> Groups:
     if unquotable is not None and name_key(name) == name_key(unquotable.name):
         raise TamizError(f"--by {name} would quote the posts. Add --examples if you mean to.")
-    return Groups.of(column(frame, name))
+    values = column(frame, name)
+    is_mentions = name_key(name) == "mentions" and values.dtype == pl.List(pl.String)
+    return Groups.of(_in_one_case(values) if is_mentions else values)
+
+
+def _in_one_case(mentions: pl.Series) -> pl.Series:
+    """Each account as it is most often typed: its name ignores case."""
+    typed = mentions.explode(empty_as_null=False).alias("name").value_counts()
+    name = pl.col("name")
+    usual = typed.sort("count", "name", descending=True).select(
+        name, usual=name.first().over(name.str.to_lowercase())
+    )
+    others = usual.filter(name != pl.col("usual"))
+    return mentions.list.eval(pl.element().replace(dict(others.rows())))
 
 
 def _is_author(name: str) -> bool:

@@ -46,8 +46,7 @@ class Series:
 
 def sections(report: "Report", say: Language) -> dict[str, Any]:
     everything = _series(report, say)
-    general = [series for series in everything if series.label not in report.conditions]
-    general = general or everything
+    general = _general(report, everything)
     charted, lead = general[:_MOST_CHARTS], general[0]
     return {
         "report": report,
@@ -64,6 +63,15 @@ def sections(report: "Report", say: Language) -> dict[str, Any]:
         "fewest_posts": FEWEST_POSTS,
         "version": version("tamiz"),
     }
+
+
+def headline(report: "Report") -> Row:
+    """The row of the figures that the page leads with."""
+    return _general(report, _series(report, Language("en")))[0].overall
+
+
+def _general(report: "Report", everything: list[Series]) -> list[Series]:
+    return [series for series in everything if series.label not in report.conditions] or everything
 
 
 def _series(report: "Report", say: Language) -> list[Series]:

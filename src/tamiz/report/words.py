@@ -13,6 +13,8 @@ from tamiz.text.tokens import MASK_NAMES, Tokens, tokenise
 FEWEST_POSTS = 5
 _MOST_BYTES = 20_000_000
 _SHOWN = 15
+# Wider than the models' mask, which takes X's names alone: WhatsApp's have spaces, others dots.
+_MENTION = r"@(?:\u2068[^\u2069]*\u2069|\w+(?:[.@-]\w+)*)"
 SCHEMA = {"label": pl.String, "class": pl.String, "word": pl.String, "posts": pl.Int64}
 
 
@@ -21,7 +23,7 @@ def marking_words(
 ) -> pl.DataFrame:
     """Words at least twice as common in a class as outside it, by the z-score of their log-odds."""
     rows = _distinct_rows(texts)
-    tokens = tokenise(texts.gather(rows))
+    tokens = tokenise(texts.gather(rows).str.replace_all(_MENTION, " "))
     uses, words = _uses(tokens), tokens.vocabulary.strings
     # Posts with the same set of words, such as copies sent to different accounts, count once.
     signatures = uses @ np.random.default_rng(0).integers(2**48, size=len(words))

@@ -6,9 +6,11 @@ from typer import Argument, Option
 
 from tamiz.cli.options import (
     Author,
+    DateOrder,
     Images,
     Mode,
     Models,
+    Sheet,
     TextColumns,
     Thresholds,
     parse_thresholds,
@@ -50,10 +52,8 @@ def command(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Score on this Dask cluster.")
     ] = None,
-    sheet: Annotated[str | None, Option(help="The sheet of a spreadsheet to read.")] = None,
-    date_order: Annotated[
-        str | None, Option(help="dmy or mdy, for a WhatsApp chat whose dates could be either.")
-    ] = None,
+    sheet: Sheet = None,
+    date_order: DateOrder = None,
     evall: TestCase = None,
     label: Submitted = None,
     id: IdColumn = None,

@@ -43,6 +43,7 @@ def command(
     from tamiz.files.atomic import check_output
     from tamiz.report.building import build_report
     from tamiz.report.page import check_page, percent
+    from tamiz.report.sections import headline
 
     inputs = [results, *filter(None, [checked, *(model or ())])]
     check_page(output, inputs)
@@ -67,11 +68,17 @@ def command(
     if figures:
         write(report.figures, figures)
     report.save(output, lang=lang, title=title)
-    lead = report.figures.row(0, named=True)
+    lead = headline(report)
     basis = f"corrected with {lead['checked']} checked posts"
     if lead["basis"] == "model":
         basis = "the model's estimate; `tamiz sample` is the way to correct it"
     name = " ".join(filter(None, (lead["label"], lead["class"])))
+    if parent := report.conditions.get(lead["label"]):
+        name += f", among {parent}"
     low, high = percent(lead["share_low"]), percent(lead["share_high"])
     err.print(plain(f"{name}: {percent(lead['share'])} ({low} to {high}), {basis}."))
+    if report.all_flagged:
+        err.print(
+            "Every row is flagged. If others were filtered out, this is no share of the whole."
+        )
     err.print(plain(f"Wrote {output}."))

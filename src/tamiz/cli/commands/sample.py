@@ -31,7 +31,7 @@ def command(
     check_output(output, [results])
     if not overwrite and has_labels(output):
         raise TamizError(
-            f"{output} is a sample with labels filled in. Name another file, or add --overwrite."
+            f"{output} is a sample that has been filled in. Name another file, or add --overwrite."
         )
     frame = as_frame(results)
     sheet = sample(frame, n, label=label, by=by, text=text, seed=seed)

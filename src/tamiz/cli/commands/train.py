@@ -35,13 +35,15 @@ def command(
     author: options.Author = None,
     images: options.Images = None,
     seed: int = 0,
+    sheet: options.Sheet = None,
+    date_order: options.DateOrder = None,
 ) -> None:
     """Train a model on your own labels."""
     check_output(path, [data, *filter(None, [dev])])
     checkpoints = Path(f"{path}.checkpoints")
     with atomic_path(path) as temporary, progress_bar() as progress:
         model = tamiz.train(
-            data,
+            tamiz.read(data, text=text, sheet=sheet, date_order=date_order),
             label=label,
             text=text,
             positive=positive,

@@ -23,11 +23,14 @@ def command(
     precision: Annotated[
         float | None, typer.Option(help="Reach this precision, instead of the best F1.")
     ] = None,
+    sheet: options.Sheet = None,
+    date_order: options.DateOrder = None,
 ) -> None:
     """Recalibrate one output, and its threshold, on your own decisions."""
     check_output(path, [data])
+    posts = tamiz.read(data, text=text, sheet=sheet, date_order=date_order)
     tuned = tamiz.tune(
-        data, model, label=label, output=output, text=text, positive=positive, precision=precision
+        posts, model, label=label, output=output, text=text, positive=positive, precision=precision
     )
     replace(tuned, name=path.stem).save(path)
     show_tuning(tuned.card)

@@ -75,7 +75,7 @@ def open_chat(source: Source, date_order: str | None) -> Table:
         pl.col("id").cast(pl.String),
         text=text,
         author=written.struct["author"].str.strip_chars(_MARKS + "~ \u202f\xa0"),
-        time=settled_times(messages, source.name, date_order),
+        time=settled_times(messages, source.name, date_order, in_sequence=True),
         mentions=text.str.extract_all(_MENTION)
         .list.eval(pl.element().str.strip_chars(_MARKS + "@~"))
         .list.unique(maintain_order=True)
@@ -105,8 +105,10 @@ def _own_words(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars().replace("", None)
 
 
-def settled_times(messages: pl.DataFrame, name: str, date_order: str | None) -> pl.Series:
-    """Settle day and month: by which reading gives real dates, then by which is in order."""
+def settled_times(
+    messages: pl.DataFrame, name: str, date_order: str | None, *, in_sequence: bool = False
+) -> pl.Series:
+    """Settle day and month: by which reading gives real dates, then by which is `in_sequence`."""
     usual = ["ymd"] if len(messages["first"][0]) == 4 else ["dmy", "mdy"]
     readings = [_read_times(messages, order) for order in ([date_order] if date_order else usual)]
     real = [times for times in readings if not times.has_nulls()]
@@ -117,7 +119,7 @@ def settled_times(messages: pl.DataFrame, name: str, date_order: str | None) -> 
             f"Message {row + 1} of {name} has an impossible date or time, on {date}. "
             "Mend it, or check --date-order (in Python, date_order=)."
         )
-    in_order = [times for times in real if times.dt.date().is_sorted()] or real
+    in_order = [times for times in real if in_sequence and times.dt.date().is_sorted()] or real
     if not in_order[0].equals(in_order[-1]):
         raise TamizError(
             f"The dates in {name} could have the day or the month first: it starts on "
