@@ -39,3 +39,14 @@ def test_the_mix_of_a_few_groups_is_not_taken_for_that_of_new_texts(held):
     usual = [1 / len(held)] * len(held)
     assert answers(held, usual, typical=False)[-1] == pytest.approx(usual[-1], abs=0.1)
     assert answers(held, usual)[-1] > usual[-1] + 0.1
+
+
+@pytest.mark.parametrize("held", [[900, 100], [800, 100, 100]])
+def test_the_fast_mode_expects_a_dev_files_mix_too(held):
+    classes, codes = len(held), np.repeat(np.arange(len(held)), held)
+    fast = Calibration([1.0], [0.0] * (classes if classes > 2 else 1))
+    output = Output("x", list(range(classes)), 1 if classes == 2 else None, 0, {"fast": fast})
+    sources, usual = margins(codes, classes, 0), np.full(classes, 1 / classes)
+    output, _ = blend(output, sources, codes, np.ones(len(codes)), usual, typical=True, of_dev=True)
+    chances = probabilities(output.calibrations["fast"].logits(sources[:1]))
+    assert chances[:, -1].mean() == pytest.approx(0.1, abs=0.02)

@@ -52,3 +52,11 @@ def test_the_positive_class_of_a_queue_may_be_the_commoner(model, posts, names):
     report = tamiz.tune(queue, model, label="y", output="odio").card["tuned"]["odio"]
     assert (report["positive"], report["positives"]) == (names[0], 100)
     assert report["f1"] > 0.95
+
+
+def test_a_yes_that_means_harmless_is_refused(posts, model):
+    queue = posts.select("texto", aprobado=pl.col("odio") == "No")
+    with pytest.raises(tamiz.TamizError, match="scores False higher"):
+        tamiz.tune(queue, model, label="aprobado", output="odio")
+    tuned = tamiz.tune(queue, model, label="aprobado", output="odio", positive=False)
+    assert tuned.predict(["eres basura", "gracias"])["odio_pred"].to_list() == ["Sí", "No"]

@@ -17,7 +17,13 @@ _FEWEST_ROWS, _LEAST_OF_USUAL = 3, 0.1  # held out of a class, to learn its bias
 
 
 def blended(
-    model: Model, margins: list[Array], codes: Array, window_counts: Array, *, typical: bool
+    model: Model,
+    margins: list[Array],
+    codes: Array,
+    window_counts: Array,
+    *,
+    typical: bool,
+    of_dev: bool = False,
 ) -> Model:
     outputs, reports = [], dict(model.card["outputs"])
     for output, column in zip(model.outputs, codes.T, strict=True):
@@ -26,7 +32,13 @@ def blended(
         learnt = np.array(list(reports[output.name]["classes"].values()))
         usual = learnt / learnt.sum()
         output, chances = blend(
-            output, sources, column[known], window_counts[known], usual, typical=typical
+            output,
+            sources,
+            column[known],
+            window_counts[known],
+            usual,
+            typical=typical,
+            of_dev=of_dev,
         )
         scores = held_out_scores(output, chances, column[known]) | {"rows": int(known.sum())}
         reports[output.name] = reports[output.name] | {"held_out": scores}
@@ -46,11 +58,13 @@ def blend(
     usual: Array,
     *,
     typical: bool,
+    of_dev: bool = False,
 ) -> tuple[Output, Array]:
     """The output with its `best` calibration and rule, and the probabilities that they give.
 
     `usual` is each class's share in training. It stands in for the held-out rows' own share where
-    they are not `typical` of new texts, or have too few of the class.
+    they are not `typical` of new texts, or have too few of the class. Rows `of_dev` bring a mix
+    of their own, which `fast` must expect too, since every mode shares the rule.
     """
     targets, penalties = output.targets(codes), output.penalty(window_counts)
     counts = np.bincount(codes, minlength=len(usual))
@@ -58,11 +72,8 @@ def blend(
     enough = enough if enough.sum() >= 2 else counts > 0
     found = (counts + 1) / len(codes)
     shares = np.where(enough & typical, found, usual)
-    excess = np.log(found / shares)
-    if output.positive is None:
-        columns, excess = enough, excess[enough]
-    else:
-        columns, excess = np.array([True]), excess[output.positive] - excess[1 - output.positive]
+    columns = enough if output.positive is None else np.array([True])
+    excess = _as_biases(output, found / shares)[columns]
     part = np.ix_(enough[codes], columns)
     fast = output.calibrations["fast"]
     calibration = _weighed(
@@ -71,8 +82,16 @@ def blend(
     if not columns.all():
         calibration = _with_scarce_classes(calibration, enough, fast, usual)
     chances = probabilities(calibration.logits(sources) - penalties)
-    output = replace(output, calibrations=output.calibrations | {"best": calibration})
+    if of_dev:
+        fast = fast._replace(biases=(fast.biases + _as_biases(output, shares / usual)).tolist())
+    output = replace(output, calibrations={"fast": fast, "best": calibration})
     return with_decision_rule(output, chances, targets, shares), chances
+
+
+def _as_biases(output: Output, factors: Array) -> Array:
+    """What makes each class this many times likelier."""
+    logs = np.log(factors)
+    return logs if output.positive is None else logs[[output.positive]] - logs[1 - output.positive]
 
 
 def _weighed(

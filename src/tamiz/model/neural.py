@@ -55,4 +55,4 @@ def add_encoders(
     # One fold of whole groups has whatever mix of classes those groups have.
     typical = has_dev or frozen or not model.card["group"]
     sources, codes = [ngram_margins, *margins], lessons.codes[held]
-    return blended(model, sources, codes, reading.window_counts, typical=typical)
+    return blended(model, sources, codes, reading.window_counts, typical=typical, of_dev=has_dev)

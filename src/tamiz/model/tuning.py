@@ -88,15 +88,27 @@ def _positive_code(labels: Labels, output: Output, named: object, scores: Array)
             f"Column {labels.name!r} has the classes {listed(labels.classes) or 'none'}. "
             "Tuning needs two: a yes and a no."
         )
+    codes, answered = labels.codes[labels.codes >= 0], ~np.isnan(scores)
+    counts, totals = (np.bincount(codes[answered], each, 2) for each in (None, scores[answered]))
+    means, code = ratio(totals, counts), _stated_code(labels, output, named)
+    if code is None:
+        return int(means.argmax())
+    if counts.all() and means[code] < means[1 - code]:
+        raise TamizError(
+            f"In column {labels.name!r}, {labels.classes[code]!r} is taken as positive, but "
+            f"{output.name!r} scores {labels.classes[1 - code]!r} higher. If that is the class to "
+            "flag, name it with --positive. If not, train on these rows instead."
+        )
+    return code
+
+
+def _stated_code(labels: Labels, output: Output, named: object) -> int | None:
     if named is not None:
         return labels.positive(named)
     for value in (output.classes[output.positive or 0], YES):
         if labels.has(value):
             return labels.positive(value)
-    if labels.has(NO):
-        return 1 - labels.positive(NO)
-    totals = np.bincount(labels.codes[labels.codes >= 0], np.nan_to_num(scores))
-    return int((totals / labels.counts).argmax())
+    return 1 - labels.positive(NO) if labels.has(NO) else None
 
 
 def _threshold(chances: Array, targets: Array, precision: float | None) -> float:
