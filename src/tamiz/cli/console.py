@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
+from time import monotonic
 
 from rich.console import Console
 from rich.table import Table
@@ -14,6 +16,7 @@ from tamiz.progress import Progress
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+_LOG_SECONDS = 60
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -43,7 +46,7 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Show the current stage and its time left, where stderr is a terminal."""
+    """Show the current stage and its time left: as a bar, or in a log as a line a minute."""
     from rich.progress import Progress as Bar
     from rich.progress import TaskID
 
@@ -51,13 +54,19 @@ def progress_bar() -> Iterator[Progress]:
         console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False
     ) as bar:
         current: dict[str, TaskID] = {}
+        logged = monotonic()
 
         def show(stage: str, done: float, total: float | None) -> None:
+            nonlocal logged
             if stage not in current:
                 for task in bar.task_ids:
                     bar.remove_task(task)
                 current.clear()
                 current[stage] = bar.add_task(stage.replace("[", r"\["), total=total)
             bar.update(current[stage], completed=done, total=total)
+            if not err.is_terminal and monotonic() - logged >= _LOG_SECONDS:
+                logged, left = monotonic(), bar.tasks[0].time_remaining
+                share = f": {done / total:.0%}" if total else ""
+                err.print(plain(stage + share + (f", {timedelta(0, left)} left" if left else "")))
 
         yield show

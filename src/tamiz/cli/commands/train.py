@@ -41,6 +41,8 @@ def command(
     """Train a model on your own labels."""
     check_output(path, [data, *filter(None, [dev])])
     checkpoints = Path(f"{path}.checkpoints")
+    if (neural or backbone or frozen) and checkpoints.is_dir():
+        err.print(f"Resuming from {checkpoints}, if the data and settings are the same.")
     with atomic_path(path) as temporary, progress_bar() as progress:
         model = tamiz.train(
             tamiz.read(data, text=text, sheet=sheet, date_order=date_order),
