@@ -71,3 +71,23 @@ def test_probabilities_of_no_label_make_a_list():
 def test_0_in_a_list_is_a_label_like_any_other():
     with pytest.raises(tamiz.TamizError, match="unknown: 0"):
         scored([[1], [2]], [[0, 1], [0, 2]])
+
+
+def test_a_run_whose_true_is_the_golds_false():
+    gold, run = [False, True] * 10, {"fake_pred": [True, False] * 10}
+    with pytest.raises(tamiz.TamizError, match="--true-means"):
+        scored(gold, run, pred="fake_pred")
+    assert scored(gold, run, pred="fake_pred", true_means=False, positive=False)["accuracy"] == 1
+    assert scored(gold, run, pred="fake_pred", true_means=True)["accuracy"] == 0
+
+
+@pytest.mark.parametrize("soft", [False, True])
+def test_a_submission_of_lists_is_scored_label_by_label(tmp_path, soft):
+    gold = pl.DataFrame({"id": [1, 2], "a": [True, False], "b": [True, True]})
+    results = gold.select("id", a_pred="a", a_score=pl.col("a") * 0.9, b_pred=False, b_score=0.1)
+    tamiz.write_submission(results, tmp_path / "r.json", test_case="T", label=["a", "b"], soft=soft)
+    found = tamiz.evaluate(gold, tmp_path / "r.json", label=["a", "b"]).to_dict()["labels"]
+    assert [found[label]["runs"][0]["accuracy"] for label in "ab"] == [1, 0]
+    tamiz.write_submission(results, tmp_path / "r.json", test_case="T", label="a")
+    with pytest.raises(tamiz.TamizError, match="one --label at a time"):
+        tamiz.evaluate(gold, tmp_path / "r.json", label=["a", "b"])

@@ -104,3 +104,10 @@ def test_a_vote_of_submissions_can_be_submitted(cli, tmp_path):
     assert (
         "also an input" in cli("vote", *paths, "--label", "x", "--evall", "T", "-o", paths[0]).err
     )
+
+
+def test_a_blank_can_be_a_vote_for_no_class():
+    runs = [run(["a", None]), run([None, None]), run([None, "0"])]
+    found = tamiz.vote(runs, label="x", none=0).frame
+    assert found["x_pred"].to_list() == ["0", "0"]
+    assert found["x_agreement"].to_list() == pytest.approx([2 / 3, 1])

@@ -166,8 +166,9 @@ def test_mistakes_are_found_before_training(train, test, options, message):
         tamiz.compare(train, test, **{"label": "odio", "systems": "lyr"} | options, progress=fail)
 
 
-def test_labels_written_otherwise_in_the_test_are_refused(train, test):
-    renamed = test.with_columns(pl.col("odio").replace({"sí": "odio", "no": "neutro"}))
+@pytest.mark.parametrize("no", ["neutro", "no"])
+def test_labels_written_otherwise_in_the_test_are_refused(train, test, no):
+    renamed = test.with_columns(pl.col("odio").replace({"sí": "odio", "no": no}))
     with pytest.raises(tamiz.TamizError, match="the same way in both"):
         tamiz.compare(train, renamed, label="odio", systems="lyr")
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.metrics import Array
-from tamiz.files.columns import name_key
 from tamiz.labels import NO, YES, Labels, coded, label_key, label_keys, usual_positive
 
 MAX_CLASSES = 1000
@@ -90,35 +89,12 @@ class Task:
         if len(unknown):
             fix = "Correct the run, or name a class that the gold happens to lack with --class."
             if labels.dtype == pl.Boolean and len(self.classes) == 2:
-                fix = "Say which class true means with --positive."
+                fix = "Say which class true means with --positive or --true-means."
             raise TamizError(
                 f"In {where}, these labels are unknown: {listed(unknown.unique().sort())}. The "
                 f"classes of {self.label!r} in the gold are {listed(self.classes)}. {fix}"
             )
         return codes
-
-    def from_yes_no(self, values: pl.Series, where: str) -> pl.Series:
-        """Read a yes/no model's answers as the positive class and the other one."""
-        known = list(map(label_key, self.classes))
-        if values.dtype not in (pl.Boolean, pl.String) or len(known) != 2 or self.positive is None:
-            return values
-        words = values.cast(pl.String).str.to_lowercase()
-        if not words.is_in(["true", "false"]).all():
-            return values
-        if set(known) == {YES, NO}:
-            output = values.name.removesuffix("_pred")
-            of_another_label = output != values.name and name_key(output) != name_key(self.label)
-            if known[self.positive] == NO and of_another_label:
-                raise TamizError(
-                    f"In {where}, true in {values.name!r} could mean the gold's true or, being "
-                    f"positive, its false. For the first, name the column '{self.label}_pred'. For "
-                    "the second, write the gold's classes as other words, such as fake and real."
-                )
-            return values
-        if values.dtype == pl.String and keys_in(values) <= set(known):
-            return values
-        yes, no = str(self.classes[self.positive]), str(self.classes[1 - self.positive])
-        return words.replace_strict({"true": yes, "false": no}, return_dtype=pl.String)
 
 
 def keys_in(values: pl.Series) -> set[str | None]:

@@ -12,7 +12,7 @@ import polars as pl
 from tamiz.errors import TamizError, listed
 from tamiz.evaluation.evall import is_evall, read_evall
 from tamiz.evaluation.matching import EVALL_FIELDS, is_id_name, optional_column, with_ids_from_index
-from tamiz.files import as_frame
+from tamiz.files import as_frame, column
 
 _BARE = "value"
 
@@ -68,6 +68,24 @@ def _plain(label: Any) -> Any:
 def _unnamed_labels(frame: pl.DataFrame) -> pl.Series | None:
     is_bare = [name for name in frame.columns if not is_id_name(name)] == [_BARE]
     return frame[_BARE] if is_bare or set(frame.columns) == set(EVALL_FIELDS) else None
+
+
+def one_column_each(frame: pl.DataFrame, labels: list[str], where: str) -> pl.DataFrame:
+    """A submission's lists, or their probabilities, as a yes/no column for each label."""
+    values = _unnamed_labels(frame)
+    if values is None:
+        return frame
+    if isinstance(values.dtype, pl.List):
+        keys = values.list.eval(pl.element().cast(pl.String).str.to_lowercase())
+        found = [keys.list.contains(label.lower()) for label in labels]
+    elif isinstance(values.dtype, pl.Struct):
+        found = [column(values.struct.unnest(), label) >= 0.5 for label in labels]
+    else:
+        raise TamizError(
+            f"There is one label an item in {where}, which cannot answer for {listed(labels)}. "
+            "Give one --label at a time."
+        )
+    return frame.with_columns(map(pl.Series.alias, found, labels))
 
 
 def gold_column(frame: pl.DataFrame, label: str) -> pl.Series:

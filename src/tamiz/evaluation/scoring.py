@@ -14,7 +14,8 @@ from tamiz.evaluation.matching import matched, optional_column
 from tamiz.evaluation.metrics import Array, Tally
 from tamiz.evaluation.resampling import Patterns, interval, p_value
 from tamiz.evaluation.result import Evaluation, MeanScore
-from tamiz.evaluation.runs import answer_column, gold_column, load, named
+from tamiz.evaluation.runs import answer_column, gold_column, load, named, one_column_each
+from tamiz.evaluation.yes_no import as_classes
 from tamiz.files import column
 from tamiz.labels import NO, YES, label_key
 
@@ -32,6 +33,7 @@ def evaluate(
     families: Mapping[str, str] | None = None,
     classes: Sequence[Any] | Mapping[str, Sequence[Any]] = (),
     none: Any = None,
+    true_means: Any = None,
     rank_by: str | None = None,
     seed: int = 0,
 ) -> Evaluation:
@@ -49,6 +51,7 @@ def evaluate(
         families: Each run's family of approach, by the run's name.
         classes: Classes that runs may predict although the gold has none, or a dict by label.
         none: A class meaning "does not apply". A blank answer equals it; macro scores omit it.
+        true_means: The gold class that a run's true stands for. By default, a named `positive`.
         rank_by: `accuracy`, `macro_f1` or `positive_f1`.
     """
     labels = [label] if isinstance(label, str) else list(label)
@@ -64,7 +67,11 @@ def evaluate(
         rows, id = author_labels(rows, names, [*labels, by] if by else labels), author
     ids = column(rows, id) if id else optional_column(rows, "id")
     tables = matched({name: load(source) for name, source in sources.items()}, rows, "the gold", id)
+    if len(labels) > 1:
+        rows = one_column_each(rows, labels, "the gold")
+        tables = {run: one_column_each(t, labels, f"run {run!r}") for run, t in tables.items()}
     contests, none_is_used = [], False
+    named_classes = {"positive": positive, "true_means": true_means}
     spared = [] if none is None else _yes_no_among_others(rows, labels)
     for name, wanted in zip(labels, preds or [None] * len(labels), strict=True):  # type: ignore[list-item]
         truth = gold_column(rows, name)
@@ -76,18 +83,19 @@ def evaluate(
             given = (answer_column(table, name, wanted, run) for run, table in tables.items())
             used = set(map(label_key, more)).union(*map(keys_in, [truth, *given]))
             none_is_used |= label_key(none) in used
+        truth = truth.filter(labelled)
         answers = {
-            run: _answers(task, table.filter(labelled), wanted, run, positive)
+            run: _answers(task, truth, table.filter(labelled), wanted, run, named_classes)
             for run, table in tables.items()
         }
-        truth = truth.filter(labelled)
         expected = Answers(task.marks(truth, "the gold"), task.shares(truth, "the gold"))
         contests.append(Contest(task, labelled, expected, answers, rank_by))
     known = [value for contest in contests for value in contest.task.classes]
-    if positive is not None and label_key(positive) not in map(label_key, known):
-        raise TamizError(
-            f"The positive class {positive!r} is not in the gold. Choose one of: {listed(known)}."
-        )
+    for role, value in (("positive class", positive), ("--true-means class", true_means)):
+        if value is not None and label_key(value) not in map(label_key, known):
+            raise TamizError(
+                f"The {role} {value!r} is not in the gold. Choose one of: {listed(known)}."
+            )
     if label_key(none) is not None and not none_is_used:
         raise TamizError(
             f"--none names {none!r}, which is in neither the gold nor a run. "
@@ -107,11 +115,17 @@ def _yes_no_among_others(gold: pl.DataFrame, labels: list[str]) -> list[str]:
     return found if found != labels else []
 
 
-def _answers(task: Task, table: pl.DataFrame, pred: str | None, run: str, positive: Any) -> Answers:
+def _answers(
+    task: Task,
+    truth: pl.Series,
+    table: pl.DataFrame,
+    pred: str | None,
+    run: str,
+    named_classes: dict[str, Any],
+) -> Answers:
     values, where = answer_column(table, task.label, pred, run), f"run {run!r}"
     scores = optional_column(table, values.name.removesuffix("_pred") + "_score")
-    if label_key(positive) in map(label_key, task.classes):
-        values = task.from_yes_no(values, where)
+    values = as_classes(values, truth, task, where, **named_classes)
     return Answers(
         task.marks(values, where),
         task.shares(values, where),

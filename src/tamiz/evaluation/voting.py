@@ -18,7 +18,7 @@ from tamiz.evaluation.metrics import Array
 from tamiz.evaluation.runs import answer_column, is_path, is_table_file, load, named
 from tamiz.files import TableWriter, column, read_batches
 from tamiz.files.atomic import PathLike, check_output
-from tamiz.labels import NO, Labels, label_key
+from tamiz.labels import NO, Labels, label_key, label_keys
 
 BATCH_ROWS = 100_000
 _OFTEN_ROWS, _OFTEN_SHARE = 10, 0.1
@@ -45,12 +45,14 @@ def vote(
     weights: Sequence[float] | None = None,
     pred: str | None = None,
     id: str | None = None,
+    none: Any = None,
     raw: bool = False,
 ) -> Vote:
     """Give each item the answer of most runs, as `X_pred`, and their share, as `X_agreement`.
 
-    A tie goes to the earlier run, and a blank answer abstains. The other columns are the first
-    run's. Items with less than `min_agreement` of the runs (or weights) behind them are dropped.
+    A tie goes to the earlier run, and a blank answer abstains or, given `none`, votes for that
+    class. The other columns are the first run's. Items with less than `min_agreement` of the
+    runs (or weights) behind them are dropped.
     """
     sources = named(runs)
     if not 0 <= min_agreement <= 1:
@@ -63,7 +65,7 @@ def vote(
         )
 
     def count(parts: Iterable[Sequence[pl.DataFrame]]) -> Vote:
-        ballot = _Ballot(list(sources), label, pred, shares, min_agreement)
+        ballot = _Ballot(list(sources), label, pred, none, shares, min_agreement)
         if output is None:
             frame = pl.concat(ballot.results(parts))
             return Vote(ballot.rows, ballot.kept, frame)
@@ -112,6 +114,7 @@ class _Ballot:
     names: list[str]
     label: str
     pred: str | None
+    none: Any
     weights: Array
     min_agreement: float
     rows: int = 0
@@ -125,6 +128,12 @@ class _Ballot:
                 likeliest(answer_column(table, self.label, self.pred, name))
                 for name, table in zip(self.names, tables, strict=True)
             ]
+            if self.none is not None:
+                blanks = [label_keys(answer).is_null() for answer in answers]
+                answers = [
+                    answer.cast(pl.String).set(blank, str(self.none))
+                    for answer, blank in zip(answers, blanks, strict=True)
+                ]
             alike = len({answer.dtype for answer in answers}) == 1
             labels = [Labels.of(each if alike else each.cast(pl.String)) for each in answers]
             for run, keys in zip(labels, used, strict=True):

@@ -212,7 +212,7 @@ def _doubts(experiment: Experiment, gold: pl.DataFrame) -> Iterator[str]:
     for label in experiment.labels:
         known, tested = set(map(label_key, label.classes)), Labels.of(column(gold, label.name))
         unknown = [value for value in tested.classes if label_key(value) not in known]
-        if unknown == tested.classes:
+        if unknown == tested.classes or (unknown and len(known) == len(tested.classes) == 2):
             raise TamizError(
                 f"Column {label.name!r} has {listed(label.classes)} in training and "
                 f"{listed(unknown)} in the test. Write the classes the same way in both."

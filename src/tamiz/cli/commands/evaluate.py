@@ -22,6 +22,9 @@ def command(
     pred: Annotated[list[str] | None, Option(help="The runs' column, if not X_pred.")] = None,
     id: Annotated[str | None, Option(help="The column that matches rows, if not id.")] = None,
     positive: Annotated[str | None, Option(help="The positive class.")] = None,
+    true_means: Annotated[
+        str | None, Option(metavar="VALUE", help="The gold class that a run's true stands for.")
+    ] = None,
     by: Annotated[str | None, Option(help="Also score within each value of this column.")] = None,
     author: Annotated[str | None, Option(help="Score the authors in this column.")] = None,
     family: Annotated[
@@ -56,6 +59,7 @@ def command(
         pred=pred,
         id=id,
         positive=positive,
+        true_means=true_means,
         by=by,
         author=author,
         families=dict(pair.rsplit("=", 1) for pair in family or ()),

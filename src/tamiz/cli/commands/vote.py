@@ -18,6 +18,9 @@ def command(
     weight: Annotated[list[float] | None, Option(help="One for each run, in order.")] = None,
     pred: Annotated[str | None, Option(help="The runs' column, if not X_pred.")] = None,
     id: Annotated[str | None, Option(help="The column that matches rows, if not id.")] = None,
+    none: Annotated[
+        str | None, Option(metavar="VALUE", help="The class that a blank answer votes for.")
+    ] = None,
     raw: Annotated[bool, Option("--raw", help="Write a CSV with no spreadsheet guards.")] = False,
     evall: TestCase = None,
 ) -> None:
@@ -34,6 +37,7 @@ def command(
         weights=weight or None,
         pred=pred,
         id=id,
+        none=none,
         raw=raw,
     )
     if evall is not None:
