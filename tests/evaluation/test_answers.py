@@ -91,3 +91,11 @@ def test_a_submission_of_lists_is_scored_label_by_label(tmp_path, soft):
     tamiz.write_submission(results, tmp_path / "r.json", test_case="T", label="a")
     with pytest.raises(tamiz.TamizError, match="one --label at a time"):
         tamiz.evaluate(gold, tmp_path / "r.json", label=["a", "b"])
+
+
+def test_a_label_is_found_in_lists_however_it_is_written_or_is_refused():
+    gold, run = {"value": [["A-B"], ["C"]]}, {"r": {"value": [["NO"], ["A-B"]]}}
+    found = tamiz.evaluate(gold, run, label=["a_b", "c"]).to_dict()["labels"]
+    assert [found[label]["runs"][0]["accuracy"] for label in ("a_b", "c")] == [0, 0.5]
+    with pytest.raises(tamiz.TamizError, match="No list in the gold has 'd'"):
+        tamiz.evaluate(gold, run, label=["c", "d"])

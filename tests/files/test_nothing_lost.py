@@ -6,6 +6,7 @@ import sys
 
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import tamiz
@@ -13,7 +14,7 @@ from tamiz import TamizError
 from tamiz.errors import TamizWarning
 from tamiz.files import text_of
 
-INSULT = "Cállate, idiota"
+INSULT = "Cállate ya, idiota"
 
 
 @pytest.fixture
@@ -32,7 +33,8 @@ def test_counts_and_links_are_not_the_text(saved, model, name, value):
     with pytest.raises(TamizError, match=f"{name}' holds numbers or links"):
         tamiz.classify(path, model=model)
     assert text_of(pl.DataFrame({name: [value], "contenido": [INSULT]}))[0] == INSULT
-    assert text_of(pl.DataFrame({name: [value], "n": [1]}))[0] == value
+    assert text_of(pl.DataFrame({name: [value], "autor": ["Ana Ruiz"]}))[0] == value
+    assert text_of(pl.DataFrame({name: [""], "titulo": [INSULT]}))[0] == ""
     assert text_of(pl.DataFrame({"texto": [value], "autor": ["Ana"]}))[0] == value
 
 
@@ -48,6 +50,11 @@ def test_a_wrappers_message_is_no_post(saved):
         assert tamiz.read(path).rows() == [(INSULT,)]
 
 
+def test_a_posts_own_captions_do_not_replace_it(saved):
+    path = saved({"text": INSULT, "images": [{"caption": "Foto"}]}, "a.json")
+    assert tamiz.read(path)["text"].to_list() == [INSULT]
+
+
 def test_records_with_an_author_id_keep_their_columns(saved):
     records = [{"id": 1, "text": INSULT, "author_id": 7, "likes": 3}]
     assert tamiz.read(saved({"data": records}, "a.json")).to_dicts() == records
@@ -59,6 +66,7 @@ def test_records_with_an_author_id_keep_their_columns(saved):
         {"tweet": {"id_str": "1", "full_text": INSULT, "odio": 1}},
         {"tweet": {"id_str": "1", "full_text": INSULT}, "odio": 1},
         {"data": [{"id": "1", "text": INSULT, "odio": 1}], "includes": {}},
+        {"data": {"id": "1", "text": INSULT, "author_id": "7", "odio": 1}},
     ],
 )
 def test_a_label_is_kept_in_an_archive_or_a_page(saved, item):
@@ -70,7 +78,6 @@ def test_a_label_is_kept_in_an_archive_or_a_page(saved, item):
     [
         ("3/13/24, 10:15 AM - ", f"\u200e{INSULT}", None),
         ("3/13/24, 10:15 AM - ", "Aviso\n15/04/2024 18:00 - Asamblea\ntraigan sillas", None),
-        ("3/13/24, 10:15 AM - ", "miren\n[12/3/24, 9:00:01 p.m.] Luis: idiota", None),
         ("[13/03/24, 10:15:00] ", "\u200eENCUESTA:\n¿Quién?", "ENCUESTA:\n¿Quién?"),
         ("[13/03/24, 10:15:00] ", "una • y otra \u200eimagen omitida", "una • y otra"),
         ("[13/03/24, 10:15:00] ", "a.pdf • \u200e3 páginas \u200edocumento omitido", ""),
@@ -82,14 +89,18 @@ def test_what_was_typed_in_whatsapp_is_kept(saved, stamp, typed, kept):
 
 
 def test_two_phones_chats_in_one_file(saved):
-    chat = "13/3/24, 10:15 - Ana: uno\n[14/03/24, 10:15:00] Beto: dos\n15/4/2024 18:00 - Junta\n"
-    texts = ["uno", "dos\n15/4/2024 18:00 - Junta"]
-    assert tamiz.read(saved(chat, "chat.txt"))["text"].to_list() == texts
+    android, ios = "13/3/24, 10:15 - ", "[14/03/24, 10:15:00] "
+    chat = f"{ios}Ana: uno\n{android}Luis salió\n{android}Beto: dos\n{ios}Ana: tres\n"
+    found = tamiz.read(saved(chat, "chat.txt")).select("author", "text").rows()
+    assert found == [("Ana", "uno"), (None, None), ("Beto", "dos"), ("Ana", "tres")]
 
 
-def test_a_closing_inverted_mark_is_no_sign_of_ms_dos(saved):
-    texts = ["Viva Mexico¡", "Ya basta rateros¡", "Qué asco"]
-    path = saved("\n".join(["texto", *texts]), "a.csv", "cp1252")
+@pytest.mark.parametrize(
+    ("texts", "encoding"),
+    [(["Viva Mexico¡", "Ya basta rateros¡", "Qué asco"], "cp1252"), (["Aquí", "sí"], "cp850")],
+)
+def test_a_closing_inverted_mark_is_no_sign_of_ms_dos(saved, texts, encoding):
+    path = saved("\n".join(["texto", *texts]), "a.csv", encoding)
     assert tamiz.read(path)["texto"].to_list() == texts
 
 
@@ -136,3 +147,9 @@ def test_files_that_nest_a_key_differently_give_it_as_text(saved, tmp_path):
     saved([{"text": "a", "x": {"k": {"z": 1}}}], "a.json")
     saved([{"text": "b", "x": {"k": "v"}}], "b.json")
     assert tamiz.read(tmp_path)["x"].to_list() == ['{"k":{"z":1}}', '{"k":"v"}']
+
+
+def test_a_parquet_column_of_json_is_text(tmp_path):
+    frame = pl.from_arrow(pa.table({"x": pa.array(['{"a":1}'], pa.json_())}))
+    tamiz.write(frame, tmp_path / "a.jsonl")
+    assert tamiz.read(tmp_path / "a.jsonl").rows() == [('{"a":1}',)]

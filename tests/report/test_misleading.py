@@ -15,8 +15,8 @@ def test_a_tables_order_does_not_settle_day_and_month(results):
 
 @pytest.mark.parametrize("mention", ["@ana.quiroz", "@Ana-Quiroz", "@\u2068Ana Quiroz\u2069"])
 def test_no_part_of_a_mention_is_a_marking_word(results, mention):
-    frame = results.with_columns(pl.col("text").str.replace("Eustaquia", mention))
-    assert tamiz.build_report(frame).words["word"].to_list() == ["zoquete"]
+    frame = results.with_columns(pl.col("text").str.replace("Eustaquia", f"tod@s {mention}"))
+    assert set(tamiz.build_report(frame).words["word"]) == {"zoquete", "todos"}
 
 
 def test_an_account_is_one_group_in_any_case(results):
@@ -45,6 +45,8 @@ def test_a_kind_leads_as_a_share_of_its_parent(cli, results, tmp_path):
 def test_filtered_results_are_known_whatever_the_classes_are_called(results):
     named = results.with_columns(odio_pred=pl.lit("ofensivo"), flagged="odio_pred")
     assert tamiz.build_report(named.filter("flagged")).all_flagged
+    clean = named.filter(~pl.col("flagged")).with_columns(odio_pred=pl.lit("neutro"))
+    assert not tamiz.build_report(clean).all_flagged
 
 
 def test_a_group_named_like_an_output_is_not_read_as_labels(results):

@@ -9,7 +9,7 @@ from rich.text import Text
 from tamiz.batch import Summary
 from tamiz.cli.console import err, out, plain, table
 from tamiz.errors import TamizError
-from tamiz.files.columns import text_name, text_of
+from tamiz.files.columns import text_of
 
 _SHOWN_ROWS = 200
 _SHOWN_CHARACTERS = 300
@@ -42,15 +42,12 @@ class Screen:
             err.print(f"These are the first {len(rows)} rows. Add -o FILE to keep them all.")
 
     def _texts(self, batch: pl.DataFrame) -> pl.Series:
-        return text_of(batch, self._text or _filled_text_name(batch))
-
-
-def _filled_text_name(batch: pl.DataFrame) -> str:
-    """Among several files' text columns, the one that this batch fills."""
-    try:
-        return text_name(pl.DataFrame([values for values in batch if values.count()]))
-    except TamizError:
-        return batch.columns[0]
+        if self._text:
+            return text_of(batch, self._text)
+        try:  # among several files' text columns, the one that this batch fills
+            return text_of(pl.DataFrame([values for values in batch if values.count()]))
+        except TamizError:
+            return text_of(batch, batch.columns[0])
 
 
 def _shortened(text: str | None) -> str | None:

@@ -13,6 +13,7 @@ from tamiz.errors import TamizError, listed
 from tamiz.evaluation.evall import is_evall, read_evall
 from tamiz.evaluation.matching import EVALL_FIELDS, is_id_name, optional_column, with_ids_from_index
 from tamiz.files import as_frame, column
+from tamiz.files.columns import name_key
 
 _BARE = "value"
 
@@ -70,14 +71,23 @@ def _unnamed_labels(frame: pl.DataFrame) -> pl.Series | None:
     return frame[_BARE] if is_bare or set(frame.columns) == set(EVALL_FIELDS) else None
 
 
-def one_column_each(frame: pl.DataFrame, labels: list[str], where: str) -> pl.DataFrame:
+def one_column_each(
+    frame: pl.DataFrame, labels: list[str], where: str, *, is_gold: bool = False
+) -> pl.DataFrame:
     """A submission's lists, or their probabilities, as a yes/no column for each label."""
     values = _unnamed_labels(frame)
     if values is None:
         return frame
     if isinstance(values.dtype, pl.List):
-        keys = values.list.eval(pl.element().cast(pl.String).str.to_lowercase())
-        found = [keys.list.contains(label.lower()) for label in labels]
+        lists = values.cast(pl.List(pl.String))
+        used = lists.explode(empty_as_null=False).drop_nulls().unique().sort()
+        spellings = [[name for name in used if name_key(name) == name_key(x)] for x in labels]
+        if is_gold and not all(spellings):
+            raise TamizError(
+                f"No list in the gold has {labels[spellings.index([])]!r}. "
+                f"Choose from: {listed(used, 30)}."
+            )
+        found = [lists.list.eval(pl.element().is_in(names)).list.any() for names in spellings]
     elif isinstance(values.dtype, pl.Struct):
         found = [column(values.struct.unnest(), label) >= 0.5 for label in labels]
     else:

@@ -68,7 +68,7 @@ def evaluate(
     ids = column(rows, id) if id else optional_column(rows, "id")
     tables = matched({name: load(source) for name, source in sources.items()}, rows, "the gold", id)
     if len(labels) > 1:
-        rows = one_column_each(rows, labels, "the gold")
+        rows = one_column_each(rows, labels, "the gold", is_gold=True)
         tables = {run: one_column_each(t, labels, f"run {run!r}") for run, t in tables.items()}
     contests, none_is_used = [], False
     named_classes = {"positive": positive, "true_means": true_means}

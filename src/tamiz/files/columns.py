@@ -54,7 +54,7 @@ def text_name(frame: pl.DataFrame) -> str:
         return worded[0]
     if not usual and frame.width != 1:
         fault = "No column has a usual name for the text, such as 'texto' or 'text'."
-    elif usual and frame[usual[0]].count() and any(map(_is_worded, frame)):
+    elif usual and (_as_text(frame[usual[0]]) != "").any() and any(map(_has_sentences, frame)):
         fault = f"Column {usual[0]!r} holds numbers or links, so the text may be in another."
     else:
         return (usual or frame.columns)[0]
@@ -74,10 +74,17 @@ def is_named_plainly(frame: pl.DataFrame) -> bool:
 
 def _is_worded(values: pl.Series) -> bool:
     """A CSV file's counts are text too, and platforms write them as `1,200` or `1.2K`."""
-    if values.dtype not in (pl.String, pl.Categorical):
-        return False
-    sample = values.drop_nulls().head(100).cast(pl.String)
-    return not sample.str.contains(r"^(?:[\d\s.,]*[kKM]?|https?://\S+)$").all()
+    return not _sample(values).str.contains(r"^(?:[\d\s.,]*[kKM]?|https?://\S+)$").all()
+
+
+def _has_sentences(values: pl.Series) -> bool:
+    return _sample(values).str.contains(r"\pL{2}\S*\s+\S*\pL\S*\s+\S*\pL{2}").any()
+
+
+def _sample(values: pl.Series) -> pl.Series:
+    """Its first texts, if it has any."""
+    is_text = values.dtype in (pl.String, pl.Categorical, pl.Enum)
+    return values.drop_nulls().head(100).cast(pl.String) if is_text else pl.Series(dtype=pl.String)
 
 
 def text_finder(sample: pl.DataFrame) -> Callable[[pl.DataFrame], pl.Series]:

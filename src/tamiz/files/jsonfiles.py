@@ -17,6 +17,7 @@ from tamiz.files.source import Source
 from tamiz.files.table import Batches, Table
 
 ARCHIVE_PREFIX = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
+_WRAPPED = "data datos items records rows results resultados posts publicaciones".split()
 _RECORD_A_LINE = re.compile(r"\}[ \t]*[\r\n]\s*\{")
 
 
@@ -58,7 +59,8 @@ def _is_post(item: Any) -> bool:
 
 def _lists_of_posts(document: dict[str, Any]) -> list[str]:
     lists = (key for key, value in document.items() if _is_list_of(dict, value))
-    return [key for key in lists if any(map(_is_post, document[key]))]
+    named = (key for key in lists if is_text_name(key, _WRAPPED))  # not its hashtags or images
+    return [key for key in named if any(map(_is_post, document[key]))]
 
 
 def _document(source: Source) -> Any:

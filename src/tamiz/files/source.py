@@ -155,7 +155,9 @@ class Source:
 def _spanish_signs(sample: bytes, code_page: str) -> int:
     """Read as the others, Windows's dashes, apostrophes, hard spaces and `¡` pass for accents."""
     if code_page != "cp1252":
-        sample = re.sub(rb"\x97(?![a-z]\b)|\x92(?!a)|\xa0(?!s\b)|\xa1(?![a-z])", b"", sample)
+        sample = re.sub(
+            rb"\x97(?![a-z]\b)|\x92(?!a)|\xa0(?!s\b)|(?<=\w{4})\xa1(?![a-z])", b"", sample
+        )
     return len(_SPANISH.findall(sample.decode(code_page, "replace")))
 
 

@@ -58,6 +58,8 @@ def as_text(values: pl.Series) -> pl.Series:
 def without_bytes(values: pl.Series) -> pl.Series:
     """As a text format can hold them: bytes, at any depth, become hexadecimal."""
     if isinstance(values.dtype, pl.BaseExtension):
+        if (stored := values.ext.storage()).dtype in (pl.String, pl.Binary):
+            return without_bytes(stored)
         raise TamizError(
             f"A column has the type {values.dtype.ext_name()!r}, which only Parquet can hold. "
             "Write a .parquet file, or make that column text first."

@@ -181,8 +181,9 @@ def _are_of_authors(frame: pl.DataFrame, outputs: dict[str, Predictions]) -> boo
 def _all_flagged(outputs: dict[str, Predictions], models: list[Any]) -> bool:
     many = {each.name for model in models for each in model.outputs if each.positive is None}
     flags = [o.codes == o.positive for o in outputs.values() if o.is_yes_no]
-    # Of two classes with other names, the filter leaves one.
-    flags += [o.codes == 0 for o in outputs.values() if len(o.classes) == 1 and o.name not in many]
+    # Of two classes with other names, the filter leaves the one that the score is of.
+    lone = (o for o in outputs.values() if len(o.classes) == 1 and o.name not in many)
+    flags += [o.codes == 0 for o in lone if o.scores[o.codes == 0].mean() > 0.5]
     return bool(flags and np.any(flags, axis=0).all())
 
 

@@ -14,7 +14,7 @@ FEWEST_POSTS = 5
 _MOST_BYTES = 20_000_000
 _SHOWN = 15
 # Wider than the models' mask, which takes X's names alone: WhatsApp's have spaces, others dots.
-_MENTION = r"@(?:\u2068[^\u2069]*\u2069|\w+(?:[.@-]\w+)*)"
+_MENTION = r"\B@(?:\u2068[^\u2069]*\u2069|\w+(?:[.@-]\w+)*)"
 SCHEMA = {"label": pl.String, "class": pl.String, "word": pl.String, "posts": pl.Int64}
 
 

@@ -52,14 +52,18 @@ def _is_v2(item: Any) -> bool:
 
 
 def _is_page(item: Any) -> bool:
-    tweets = objects(get(item, "data"))
+    tweets = objects(data := get(item, "data"))
+    # A user's own records may have an `author_id` too.
+    is_flat_table = (
+        isinstance(data, list) and _own_keys(tweets[:1]) and "created_at" not in tweets[0]
+    )
     return (
         bool(tweets)
         and _has_text(tweets[0])
         and (
             any(key in item for key in ("includes", "__twarc", "matching_rules"))
             or get(item, "meta", "result_count") is not None
-            or ("author_id" in tweets[0] and not _own_keys(tweets))
+            or ("author_id" in tweets[0] and not is_flat_table)
             or _is_v2(tweets[0])
         )
     )

@@ -85,13 +85,11 @@ def open_chat(source: Source, date_order: str | None) -> Table:
 
 
 def _starts(lines: pl.Series) -> pl.Series:
-    """The lines that start a message. One that is dated in another way was typed or pasted."""
+    """The lines that start a message. One with no author, dated as no message is, was typed."""
     styles = lines.str.extract(_STAMP, 0).str.strip_chars(_MARKS).str.to_lowercase()
     styles = styles.str.replace_all("[0-9]{1,2}|[ap]", "0").str.replace_all(r"\s", "")
-    own = styles.eq_missing(styles[0])
-    # Or it is of another phone's export, added at the end.
-    added = styles.is_not_null() & (own.cum_sum() == own.sum())
-    return own | (added & lines.str.contains(_STAMP + ".+?: "))
+    used = [styles[0], *styles.filter(lines.str.contains(_STAMP + ".+?: ")).unique()]
+    return styles.is_in(used).fill_null(False)
 
 
 def _own_words(text: pl.Expr) -> pl.Expr:
