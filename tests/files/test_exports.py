@@ -102,15 +102,6 @@ trae sillas @5215550000
 """.replace("\n", "\r\n")
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name):
-        (tmp_path / name).write_bytes(content.encode())
-        return tmp_path / name
-
-    return save
-
-
 def lines(items):
     return "".join(json.dumps(item) + "\n" for item in items)
 

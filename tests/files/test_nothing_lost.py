@@ -17,16 +17,6 @@ from tamiz.files import text_of
 INSULT = "Cállate ya, idiota"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name, encoding="utf-8"):
-        text = content if isinstance(content, str) else json.dumps(content)
-        (tmp_path / name).write_text(text, encoding)
-        return tmp_path / name
-
-    return save
-
-
 @pytest.mark.parametrize(("name", "value"), [("comentarios", "1.2K"), ("post", "https://x.co/1")])
 def test_counts_and_links_are_not_the_text(saved, model, name, value):
     path = saved(f'{name},opinion\n{value},"{INSULT}"\n', "a.csv")

@@ -45,10 +45,9 @@ def column(frame: pl.DataFrame, name: str) -> pl.Series:
     return frame[alike[0]].alias(name)
 
 
-def text_name(frame: pl.DataFrame) -> str:
+def _text_name(frame: pl.DataFrame, usual: list[str]) -> str:
     """The name of the column that holds the posts."""
-    usual, fix = _usual_names(frame), "Name it with --text (in Python, text=)."
-    if is_named_plainly(frame):
+    if is_plain(usual):
         return usual[0]
     if worded := [name for name in usual if _is_worded(frame[name])]:
         return worded[0]
@@ -58,17 +57,20 @@ def text_name(frame: pl.DataFrame) -> str:
         fault = f"Column {usual[0]!r} holds numbers or links, so the text may be in another."
     else:
         return (usual or frame.columns)[0]
-    raise TamizError(f"{fault} {fix} The columns are: {listed(frame.columns, 30)}.")
+    raise TamizError(
+        f"{fault} Name it with --text (in Python, text=). "
+        f"The columns are: {listed(frame.columns, 30)}."
+    )
 
 
-def _usual_names(frame: pl.DataFrame) -> list[str]:
+def usual_names(frame: pl.DataFrame) -> list[str]:
+    """Its columns that are named as texts are, the likeliest first."""
     keys = {name: name_key(name) for name in frame.columns}
     return [name for wanted in map(name_key, TEXT_NAMES) for name in keys if keys[name] == wanted]
 
 
-def is_named_plainly(frame: pl.DataFrame) -> bool:
+def is_plain(usual: list[str]) -> bool:
     """Whether the header settles it: `comments` may count them, and `post` may link to one."""
-    usual = _usual_names(frame)
     return len(usual) == 1 and "text" in name_key(usual[0])
 
 
@@ -89,7 +91,8 @@ def _sample(values: pl.Series) -> pl.Series:
 
 def text_finder(sample: pl.DataFrame) -> Callable[[pl.DataFrame], pl.Series]:
     """What gives the texts of this table, and of any later rows of it."""
-    name, usual = text_name(sample), _usual_names(sample)
+    usual = usual_names(sample)
+    name = _text_name(sample, usual)
     names = [name]
     # `full_text` may be filled only where `text` was cut short.
     if usual and name_key(usual[0]) in _WHOLE_KEYS and name_key(name) in _WHOLE_KEYS + _CUT_KEYS:

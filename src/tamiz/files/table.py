@@ -6,7 +6,7 @@ from functools import partial
 
 import polars as pl
 
-from tamiz.files.columns import is_named_plainly, text_finder, text_of
+from tamiz.files.columns import is_plain, text_finder, text_of, usual_names
 from tamiz.files.values import with_exact_types
 
 Batches = Iterator[tuple[pl.DataFrame, float]]
@@ -60,7 +60,7 @@ class Table:
     def text_finder(self, names: Sequence[str]) -> Callable[[pl.DataFrame], pl.Series]:
         """What gives each batch's texts. Without `names`, the first rows settle the column."""
         sample = self.empty
-        if not names and not is_named_plainly(sample):
+        if not names and not is_plain(usual_names(sample)):
             sample = next((rows for rows, _ in self.batches() if len(rows)), sample)
         find = partial(text_of, names=names) if names else text_finder(sample)
         find(self.empty)  # a missing column is an error now

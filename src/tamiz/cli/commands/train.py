@@ -41,7 +41,8 @@ def command(
     """Train a model on your own labels."""
     check_output(path, [data, *filter(None, [dev])])
     checkpoints = Path(f"{path}.checkpoints")
-    if (neural or backbone or frozen) and checkpoints.is_dir():
+    has_encoder = neural or backbone or frozen
+    if has_encoder and checkpoints.is_dir():
         err.print(f"Resuming from {checkpoints}, if the data and settings are the same.")
     with atomic_path(path) as temporary, progress_bar() as progress:
         model = tamiz.train(
@@ -61,7 +62,7 @@ def command(
             progress=progress,
         )
         replace(model, name=path.stem).save(temporary)
-    if neural or backbone or frozen:  # only now, so that a model that cannot be saved is not lost
+    if has_encoder:  # only now, so that a model that cannot be saved is not lost
         shutil.rmtree(checkpoints, ignore_errors=True)
     show_training(model.card)
     if images:
